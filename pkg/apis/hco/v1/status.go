@@ -1,0 +1,171 @@
+package v1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// The conditions of a HyperConverged. The first five are always present.
+const (
+	ConditionReconcileComplete = "ReconcileComplete"
+	ConditionAvailable         = "Available"
+	ConditionProgressing       = "Progressing"
+	ConditionDegraded          = "Degraded"
+	ConditionUpgradeable       = "Upgradeable"
+
+	// ConditionTaintedConfiguration is present, and true, while a JSON patch annotation holds an operation.
+	ConditionTaintedConfiguration = "TaintedConfiguration"
+	// ConditionNetworkResourcesInjectorReady is present while the injector is wanted.
+	ConditionNetworkResourcesInjectorReady = "VirtNetworkResourcesInjectorReady"
+)
+
+// HyperConvergedStatus is the platform as the operator last saw it.
+type HyperConvergedStatus struct {
+	// conditions sum up all components: ReconcileComplete, Available, Progressing, Degraded and Upgradeable, and
+	// TaintedConfiguration while a JSON patch is in use.
+	// +optional
+	// +listType=atomic
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// components gives the state of each component.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	Components []ComponentStatus `json:"components,omitempty"`
+
+	// relatedObjects refers to the objects that the operator manages.
+	// +optional
+	// +listType=atomic
+	RelatedObjects []corev1.ObjectReference `json:"relatedObjects,omitempty"`
+
+	// versions holds the platform's version under the name "operator". It moves when an upgrade is complete.
+	// +optional
+	// +listType=atomic
+	Versions []Version `json:"versions,omitempty"`
+
+	// observedGeneration is the generation that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// systemHealthStatus is the conditions in one word: healthy, warning or error.
+	// +optional
+	SystemHealthStatus SystemHealth `json:"systemHealthStatus,omitempty"`
+
+	// infrastructureHighlyAvailable is true with two or more nodes labelled node-role.kubernetes.io/worker.
+	// +optional
+	InfrastructureHighlyAvailable *bool `json:"infrastructureHighlyAvailable,omitempty"`
+
+	// nodeInfo gives the CPU architectures of the nodes.
+	// +optional
+	NodeInfo NodeInfo `json:"nodeInfo,omitzero"`
+
+	// dataImportSchedule is the cron schedule of the built-in boot images, chosen at random once so that clusters
+	// do not all pull at the same time.
+	// +optional
+	DataImportSchedule string `json:"dataImportSchedule,omitempty"`
+
+	// dataImportCronTemplates lists the boot images in effect, on OpenShift.
+	// +optional
+	DataImportCronTemplates []DataImportCronTemplateStatus `json:"dataImportCronTemplates,omitempty"`
+}
+
+// SystemHealth is the conditions in one word.
+type SystemHealth string
+
+// The values of SystemHealth.
+const (
+	SystemHealthy SystemHealth = "healthy"
+	SystemWarning SystemHealth = "warning"
+	SystemError   SystemHealth = "error"
+)
+
+// ComponentState is a component's health in one word.
+type ComponentState string
+
+// The states of a component.
+const (
+	ComponentReady        ComponentState = "Ready"
+	ComponentProgressing  ComponentState = "Progressing"
+	ComponentDegraded     ComponentState = "Degraded"
+	ComponentUnavailable  ComponentState = "Unavailable"
+	ComponentPaused       ComponentState = "Paused"
+	ComponentRemoved      ComponentState = "Removed"
+	ComponentNotInstalled ComponentState = "NotInstalled"
+)
+
+// ComponentStatus is the state of one component.
+type ComponentStatus struct {
+	// name is the component's name, such as kubevirt or cdi.
+	// +required
+	Name string `json:"name"`
+
+	// state is Ready, Progressing, Degraded, Unavailable, Paused, Removed or NotInstalled.
+	// +required
+	State ComponentState `json:"state"`
+
+	// observedVersion is the version that the component reports.
+	// +optional
+	ObservedVersion string `json:"observedVersion,omitempty"`
+
+	// targetVersion is the version that it should report. Absent, any will do.
+	// +optional
+	TargetVersion string `json:"targetVersion,omitempty"`
+
+	// message says why the component is not ready, and names settings that have no effect on it.
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// Version is the version of something.
+type Version struct {
+	// name says of what.
+	// +optional
+	Name string `json:"name,omitempty"`
+
+	// version is its version.
+	// +optional
+	Version string `json:"version,omitempty"`
+}
+
+// NodeInfo gives the CPU architectures of the nodes.
+type NodeInfo struct {
+	// workloadsArchitectures are those of the nodes that run virtual machines.
+	// +optional
+	WorkloadsArchitectures []string `json:"workloadsArchitectures,omitempty"`
+
+	// controlPlaneArchitectures are those of the control plane's nodes.
+	// +optional
+	ControlPlaneArchitectures []string `json:"controlPlaneArchitectures,omitempty"`
+
+	// defaultWorkloadArchitecture is that of a virtual machine that names none.
+	// +optional
+	DefaultWorkloadArchitecture string `json:"defaultWorkloadArchitecture,omitempty"`
+}
+
+// DataImportCronTemplateStatus is a boot image in effect.
+type DataImportCronTemplateStatus struct {
+	DataImportCronTemplate `json:",inline"`
+
+	// status says where the entry came from and whether it is deployed.
+	// +optional
+	Status BootImageStatus `json:"status,omitzero"`
+}
+
+// BootImageStatus says where a boot image came from and whether it is deployed.
+type BootImageStatus struct {
+	// commonTemplate is true for a built-in image.
+	// +optional
+	CommonTemplate bool `json:"commonTemplate,omitempty"`
+
+	// modified is true for a built-in image that the spec changes.
+	// +optional
+	Modified bool `json:"modified,omitempty"`
+
+	// originalSupportedArchitectures lists the image's architectures, those that the cluster lacks included.
+	// +optional
+	OriginalSupportedArchitectures string `json:"originalSupportedArchitectures,omitempty"`
+
+	// conditions holds Deployed=False when the cluster has none of the image's architectures.
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
