@@ -1,0 +1,88 @@
+package apply
+
+import (
+	"context"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+)
+
+// Inventory returns the objects of a kind in a namespace that were applied for owner.
+func (w Writer) Inventory(ctx context.Context, owner string, kind kinds.Kind, namespace string) ([]*unstructured.Unstructured, error) {
+	shelf, err := w.shelf(ctx, kind, namespace)
+	if watch.IsNotServed(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(shelf.List(), func(object *unstructured.Unstructured) bool {
+		return RecordOf(object).Owner != owner
+	}), nil
+}
+
+// Managed returns an object that carries our label, or nil.
+func (w Writer) Managed(ctx context.Context, kind kinds.Kind, namespace, name string) (*unstructured.Unstructured, error) {
+	shelf, err := w.shelf(ctx, kind, namespace)
+	if watch.IsNotServed(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return shelf.Get(namespace, name), nil
+}
+
+// KindOf finds where an object is served.
+func (w Writer) KindOf(ctx context.Context, object *unstructured.Unstructured) (kinds.Kind, error) {
+	return w.Cache.KindOf(ctx, object.GroupVersionKind())
+}
+
+// shelf is where the cache keeps our objects of one kind.
+type shelf interface {
+	Get(namespace, name string) *unstructured.Unstructured
+	List() []*unstructured.Unstructured
+	Put(object *unstructured.Unstructured)
+}
+
+func (w Writer) shelf(ctx context.Context, kind kinds.Kind, namespace string) (shelf, error) {
+	if kind == kinds.CustomResourceDefinition {
+		crds, err := w.Cache.CRDs(ctx)
+		return crdShelf{crds}, err
+	}
+	return w.Cache.Objects(ctx, watch.Query{Kind: kind, Namespace: namespace, Labels: ManagedByLabel + "=" + FieldManager})
+}
+
+// crdShelf shows CRDs as their metadata alone: one schema can take megabytes of memory.
+type crdShelf struct{ crds *watch.Metadata }
+
+func (s crdShelf) Get(_, name string) *unstructured.Unstructured {
+	crd := s.crds.Get("", name)
+	if crd == nil {
+		return nil
+	}
+	object := kinds.CustomResourceDefinition.Object("", name)
+	object.Object["metadata"], _ = runtime.DefaultUnstructuredConverter.ToUnstructured(&crd.ObjectMeta)
+	return object
+}
+
+func (s crdShelf) List() []*unstructured.Unstructured {
+	var objects []*unstructured.Unstructured
+	for _, crd := range s.crds.List() {
+		if object := s.Get("", crd.Name); object != nil {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+func (s crdShelf) Put(object *unstructured.Unstructured) {
+	var crd metav1.PartialObjectMetadata
+	metadata := map[string]any{"metadata": object.Object["metadata"]}
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(metadata, &crd) == nil {
+		s.crds.Put(&crd)
+	}
+}

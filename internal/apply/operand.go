@@ -1,0 +1,147 @@
+package apply
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/shape"
+)
+
+// Operand is an operand's resource as we want it.
+type Operand struct {
+	Owner   string
+	Kind    kinds.Kind
+	Desired *unstructured.Unstructured
+	// Platform is the platform's version, for the record.
+	Platform string
+	// Unpatched is the spec before users' overrides and patches. A false or 0 in it is one that the operand keeps.
+	Unpatched jsontree.Object
+	// Absent lists the annotations of ours that the object must not have.
+	Absent []string
+	// Padding lists the paths at which the operand's operator writes {} in place of nothing.
+	Padding []string
+	// KeepSpec leaves the spec of an existing object as it is.
+	KeepSpec bool
+}
+
+var specPath = jsontree.Path{"spec"}
+
+// Differences lists where the live spec is not the desired one, leaving out mere respelling.
+// From is the live value and To the desired one.
+func (o Operand) Differences(live *unstructured.Unstructured) []jsontree.Change {
+	return slices.DeleteFunc(jsontree.Diff(specPath, live.Object["spec"], o.Desired.Object["spec"]), o.isRespelling)
+}
+
+// isRespelling reports whether a difference is what an operator makes by decoding its resource and writing it back.
+func (o Operand) isRespelling(change jsontree.Change) bool {
+	live, desired := change.From, change.To
+	switch {
+	case desired == nil:
+		return jsontree.IsEmptyObject(live) && slices.Contains(o.Padding, change.Path.String())
+	case live == nil:
+		if _, isList := desired.([]any); isList {
+			return jsontree.IsZero(desired)
+		}
+		unpatched, _ := change.Path[1:].In(o.Unpatched)
+		return jsontree.IsZero(desired) && unpatched != desired
+	}
+	var text string
+	switch desired := desired.(type) {
+	case string:
+		text = desired
+	case int64:
+		text = strconv.FormatInt(desired, 10)
+	default:
+		return false
+	}
+	if duration, err := time.ParseDuration(text); err == nil && live == duration.String() {
+		return true
+	}
+	quantity, err := shape.ParseQuantity(text)
+	return err == nil && live == quantity.String()
+}
+
+// Dropped lists the desired fields that a stored object lacks.
+func (o Operand) Dropped(stored *unstructured.Unstructured) []string {
+	var dropped []string
+	for _, change := range jsontree.Diff(specPath, stored.Object["spec"], o.Desired.Object["spec"]) {
+		if change.From == nil && !o.isRespelling(change) {
+			dropped = append(dropped, change.Path.String())
+		}
+	}
+	return dropped
+}
+
+// IsApplied reports whether we have already written this very resource, whatever became of it since.
+func (o Operand) IsApplied(live *unstructured.Unstructured) bool {
+	return RecordOf(live).Asked == jsontree.Digest(o.Desired.Object)
+}
+
+// recordFor returns the record that is true of an object that the API server has just made of the desired one.
+func (o Operand) recordFor(stored *unstructured.Unstructured, schema int64) Record {
+	record := Record{Owner: o.Owner, Asked: jsontree.Digest(o.Desired.Object), Platform: o.Platform}
+	if adjustments := o.Differences(stored); len(adjustments) > 0 {
+		record.Adjusted = jsontree.Digest(adjustments)
+	}
+	if len(o.Dropped(stored)) > 0 {
+		record.Schema = schema
+	}
+	return record
+}
+
+// plan returns the update that live needs, or nil, and the paths at which someone else changed it.
+func (o Operand) plan(live *unstructured.Unstructured, schema int64) (*unstructured.Unstructured, []jsontree.Path) {
+	update := o.withOurMetadata(live)
+	was, is := RecordOf(live), o.recordFor(live, schema)
+
+	var edited []jsontree.Path
+	if was.Asked == is.Asked {
+		for _, change := range jsontree.Diff(jsontree.Path{"metadata"}, live.Object["metadata"], update.Object["metadata"]) {
+			edited = append(edited, change.Path)
+		}
+	}
+	switch {
+	case o.KeepSpec, was == is:
+	case was == Record{} && is.Adjusted == "":
+		is.stamp(update) // A takeover: the spec is right, and respelling it would be an edit.
+	case was.Asked == is.Asked:
+		update.Object["spec"] = o.Desired.Object["spec"]
+		for _, change := range o.Differences(live) {
+			if was.Adjusted != is.Adjusted {
+				edited = append(edited, change.Path)
+			}
+		}
+	default:
+		update.Object["spec"] = o.Desired.Object["spec"]
+		o.recordFor(o.Desired, schema).stamp(update)
+	}
+	if was == is || o.KeepSpec {
+		if reflect.DeepEqual(update.Object["metadata"], live.Object["metadata"]) {
+			return nil, nil
+		}
+	}
+	return update, edited
+}
+
+// withOurMetadata copies live, with our labels and annotations and without any owner that is a HyperConverged:
+// through that, the garbage collector could take the operand, and every VM, past our checks.
+func (o Operand) withOurMetadata(live *unstructured.Unstructured) *unstructured.Unstructured {
+	update := live.DeepCopy()
+	update.SetLabels(merged(update.GetLabels(), o.Desired.GetLabels()))
+	update.SetAnnotations(merged(update.GetAnnotations(), o.Desired.GetAnnotations()))
+	for _, key := range o.Absent {
+		unstructured.RemoveNestedField(update.Object, "metadata", "annotations", key)
+	}
+	isHyperConverged := func(owner metav1.OwnerReference) bool { return owner.Kind == kinds.HyperConverged.Kind }
+	if owners := update.GetOwnerReferences(); slices.ContainsFunc(owners, isHyperConverged) {
+		update.SetOwnerReferences(slices.DeleteFunc(owners, isHyperConverged))
+	}
+	return update
+}

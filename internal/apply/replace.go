@@ -1,0 +1,168 @@
+package apply
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+)
+
+// attempts is how often one call tries a write that loses to another. Operators write their own resources in bursts.
+const attempts = 4
+
+// Live returns an operand's resource from the cache, or nil. A missing CRD is a watch.NotServedError.
+func (w Writer) Live(ctx context.Context, kind kinds.Kind, namespace, name string) (*unstructured.Unstructured, error) {
+	store, err := w.Cache.Objects(ctx, watch.Query{Kind: kind, Namespace: namespace, Name: name})
+	if err != nil {
+		return nil, err
+	}
+	return store.Get(namespace, name), nil
+}
+
+// Replace creates an operand's resource, or gives it the desired spec. It keeps the status, the finalizers and other
+// people's labels and annotations, and sends nothing if the object is as we last left it.
+func (w Writer) Replace(ctx context.Context, operand Operand) (Result, error) {
+	var result Result
+	err := w.onFreshest(ctx, operand, func(store *watch.Objects, live *unstructured.Unstructured, schema int64) error {
+		written, err := w.replace(ctx, operand, live, schema)
+		if written.Live != nil {
+			store.Put(written.Live)
+		}
+		if result.Action == Unchanged {
+			result.Action, result.Drift = written.Action, written.Drift
+		}
+		result.Live, result.Dropped = written.Live, written.Dropped
+		return err
+	})
+	if err != nil {
+		return result, fmt.Errorf("writing %s: %w", Describe(operand.Desired), err)
+	}
+	return result, nil
+}
+
+// Try sends as a dry run what Replace would send, and returns what would be stored. The operand's schema and its
+// webhooks have their say.
+func (w Writer) Try(ctx context.Context, operand Operand) (*unstructured.Unstructured, error) {
+	var stored *unstructured.Unstructured
+	err := w.onFreshest(ctx, operand, func(_ *watch.Objects, live *unstructured.Unstructured, _ int64) (err error) {
+		object := operand.Desired
+		if live != nil {
+			object = operand.withOurMetadata(live)
+			object.Object["spec"] = operand.Desired.Object["spec"]
+		}
+		stored, err = w.send(ctx, operand.Kind, object, metav1.DryRunAll)
+		return err
+	})
+	return stored, err
+}
+
+// onFreshest calls write with the cached object and, if that turns out to be stale, with the stored one.
+func (w Writer) onFreshest(ctx context.Context, operand Operand, write func(*watch.Objects, *unstructured.Unstructured, int64) error) error {
+	namespace, name := operand.Desired.GetNamespace(), operand.Desired.GetName()
+	store, err := w.Cache.Objects(ctx, watch.Query{Kind: operand.Kind, Namespace: namespace, Name: name})
+	if err != nil {
+		return err
+	}
+	crds, err := w.Cache.CRDs(ctx)
+	if err != nil {
+		return err
+	}
+	var schema int64
+	if crd := crds.Get("", operand.Kind.CRD()); crd != nil {
+		schema = crd.Generation
+	}
+
+	live := store.Get(namespace, name)
+	for attempt := 1; ; attempt++ {
+		err := write(store, live, schema)
+		isStale := apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || live != nil && apierrors.IsNotFound(err)
+		if !isStale || attempt == attempts {
+			return err
+		}
+		if live, err = w.Cache.Client(operand.Kind, namespace).Get(ctx, name, metav1.GetOptions{}); apierrors.IsNotFound(err) {
+			live = nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+func (w Writer) replace(ctx context.Context, operand Operand, live *unstructured.Unstructured, schema int64) (Result, error) {
+	var update *unstructured.Unstructured
+	var edited []jsontree.Path
+	switch {
+	case live == nil:
+		update = operand.Desired.DeepCopy()
+		operand.recordFor(operand.Desired, schema).stamp(update)
+	case live.GetDeletionTimestamp() != nil:
+		return Result{Live: live}, nil // Its removal wakes us, and then it can be made again.
+	default:
+		update, edited = operand.plan(live, schema)
+	}
+	keepsSpec := operand.KeepSpec && live != nil
+
+	result := Result{Live: live}
+	if update != nil {
+		stored, err := w.send(ctx, operand.Kind, update)
+		if err != nil {
+			return result, err
+		}
+		result = outcome(live, stored, edited)
+	}
+	if keepsSpec {
+		return result, nil
+	}
+	result.Dropped = operand.Dropped(result.Live)
+
+	// Only the reply shows what the server defaults or drops. Noted on the object, that is not taken for drift.
+	if record := operand.recordFor(result.Live, schema); record != RecordOf(result.Live) {
+		noted := result.Live.DeepCopy()
+		record.stamp(noted)
+		stored, err := w.send(ctx, operand.Kind, noted)
+		if err != nil {
+			return result, err
+		}
+		result.Live = stored
+	}
+	return result, nil
+}
+
+// outcome tells what a write did to live. edited are the paths that looked like someone else's change.
+func outcome(live, stored *unstructured.Unstructured, edited []jsontree.Path) Result {
+	if live == nil {
+		return Result{Live: stored, Action: Created}
+	}
+	undone := slices.DeleteFunc(edited, func(path jsontree.Path) bool {
+		before, _ := path.In(live.Object)
+		after, _ := path.In(stored.Object)
+		return reflect.DeepEqual(before, after)
+	})
+	switch {
+	case len(undone) > 0:
+		return Result{Live: stored, Action: Repaired, Drift: attribute(live, undone)}
+	case live.GetResourceVersion() != stored.GetResourceVersion():
+		return Result{Live: stored, Action: Updated}
+	}
+	return Result{Live: stored}
+}
+
+func (w Writer) send(ctx context.Context, kind kinds.Kind, object *unstructured.Unstructured, dryRun ...string) (*unstructured.Unstructured, error) {
+	client := w.Cache.Client(kind, object.GetNamespace())
+	// Unknown fields are found in the reply, so the server need not warn of them.
+	if object.GetResourceVersion() == "" {
+		return client.Create(ctx, object, metav1.CreateOptions{
+			FieldManager: FieldManager, FieldValidation: metav1.FieldValidationIgnore, DryRun: dryRun,
+		})
+	}
+	return client.Update(ctx, object, metav1.UpdateOptions{
+		FieldManager: FieldManager, FieldValidation: metav1.FieldValidationIgnore, DryRun: dryRun,
+	})
+}

@@ -1,0 +1,108 @@
+// Package featuregate lists the HyperConverged's feature gates and tells which are on.
+package featuregate
+
+import (
+	"slices"
+	"strings"
+
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// Phase is how mature a gate is. It decides the gate's default.
+type Phase string
+
+// A beta gate is on unless it is disabled; the others are off unless they are enabled.
+const (
+	Alpha      Phase = "alpha"
+	Beta       Phase = "beta"
+	Deprecated Phase = "deprecated"
+)
+
+// Gate is one entry that spec.featureGates understands.
+type Gate struct {
+	Name  string
+	Phase Phase
+	// V1Only is set for a gate that v1beta1 has no field for.
+	V1Only bool
+	// Successor is the v1 path of the boolean field that replaces a deprecated gate.
+	Successor string
+	// Inverted is set when the gate, switched on, means that its successor is false.
+	Inverted bool
+	// SuccessorDefault is what an unset successor stands for.
+	SuccessorDefault bool
+}
+
+// The gates.
+var (
+	DecentralizedLiveMigration    = Gate{Name: "decentralizedLiveMigration", Phase: Beta}
+	DeclarativeHotplugVolumes     = Gate{Name: "declarativeHotplugVolumes", Phase: Beta}
+	Template                      = Gate{Name: "template", Phase: Beta, V1Only: true}
+	AlignCPUs                     = Gate{Name: "alignCPUs", Phase: Alpha}
+	ContainerPathVolumes          = Gate{Name: "containerPathVolumes", Phase: Alpha}
+	DeployKubeSecondaryDNS        = Gate{Name: "deployKubeSecondaryDNS", Phase: Alpha}
+	DeployObservabilityController = Gate{Name: "deployObservabilityController", Phase: Alpha, V1Only: true}
+	DownwardMetrics               = Gate{Name: "downwardMetrics", Phase: Alpha}
+	IncrementalBackup             = Gate{Name: "incrementalBackup", Phase: Alpha}
+	ObjectGraph                   = Gate{Name: "objectGraph", Phase: Alpha}
+
+	DisableMDevConfiguration = Gate{
+		Name: "disableMDevConfiguration", Phase: Deprecated,
+		Successor: "spec.virtualization.mediatedDevicesConfiguration.enabled", Inverted: true, SuccessorDefault: true,
+	}
+	PersistentReservation = Gate{
+		Name: "persistentReservation", Phase: Deprecated,
+		Successor: "spec.storage.persistentReservationConfiguration.enabled",
+	}
+	EnableMultiArchBootImageImport = Gate{
+		Name: "enableMultiArchBootImageImport", Phase: Deprecated,
+		Successor: "spec.workloadSources.enableMultiArchBootImageImport",
+	}
+)
+
+// All returns every gate, in the order in which conversion lists them.
+func All() []Gate {
+	return []Gate{
+		DecentralizedLiveMigration, DeclarativeHotplugVolumes, Template,
+		AlignCPUs, ContainerPathVolumes, DeployKubeSecondaryDNS, DeployObservabilityController,
+		DownwardMetrics, IncrementalBackup, ObjectGraph,
+		DisableMDevConfiguration, PersistentReservation, EnableMultiArchBootImageImport,
+	}
+}
+
+// Lookup finds a gate by name, in any letter case.
+func Lookup(name string) (Gate, bool) {
+	for _, gate := range All() {
+		if gate.Is(name) {
+			return gate, true
+		}
+	}
+	return Gate{}, false
+}
+
+// Is reports whether name, in any letter case, names the gate.
+func (g Gate) Is(name string) bool { return strings.EqualFold(g.Name, name) }
+
+// Default reports whether the gate is on when it is not listed.
+func (g Gate) Default() bool { return g.Phase == Beta }
+
+// Index returns the gate's position in list, or -1.
+func (g Gate) Index(list []hcov1.FeatureGate) int {
+	return slices.IndexFunc(list, func(entry hcov1.FeatureGate) bool { return g.Is(entry.Name) })
+}
+
+// Enabled reports whether the gate is on, given spec.featureGates.
+func (g Gate) Enabled(list []hcov1.FeatureGate) bool {
+	if i := g.Index(list); i >= 0 {
+		return list[i].State != hcov1.FeatureGateDisabled
+	}
+	return g.Default()
+}
+
+// Resolve returns the value of a deprecated gate's successor: the field if it is set, else what the gate asks for
+// if it is on, else nil.
+func (g Gate) Resolve(list []hcov1.FeatureGate, successor *bool) *bool {
+	if successor == nil && g.Enabled(list) {
+		return new(!g.Inverted)
+	}
+	return successor
+}

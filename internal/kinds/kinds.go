@@ -1,0 +1,69 @@
+// Package kinds names the kinds of object that we read and write, so that reaching one needs no API discovery.
+package kinds
+
+import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Kind is a kind of object and where the API server serves it.
+type Kind struct {
+	schema.GroupVersionKind
+	Plural string
+	Traits Traits
+}
+
+// Traits are the properties of a kind that its name does not tell.
+type Traits int
+
+const (
+	// Namespaced objects live in a namespace.
+	Namespaced Traits = 1 << iota
+	// Custom kinds come and go with a CustomResourceDefinition.
+	Custom
+)
+
+// New describes a kind.
+func New(apiVersion, kind, plural string, traits Traits) Kind {
+	return Kind{GroupVersionKind: schema.FromAPIVersionAndKind(apiVersion, kind), Plural: plural, Traits: traits}
+}
+
+// Is reports whether the kind has a trait.
+func (k Kind) Is(trait Traits) bool { return k.Traits&trait != 0 }
+
+// Resource returns what a dynamic client needs to reach the kind.
+func (k Kind) Resource() schema.GroupVersionResource { return k.GroupVersion().WithResource(k.Plural) }
+
+// CRD returns the name of a custom kind's definition.
+func (k Kind) CRD() string { return k.Plural + "." + k.Group }
+
+// Scope returns namespace for a namespaced kind, and nothing for the others.
+func (k Kind) Scope(namespace string) string {
+	if k.Is(Namespaced) {
+		return namespace
+	}
+	return ""
+}
+
+// Object returns an empty object of the kind. A cluster-scoped kind ignores the namespace.
+func (k Kind) Object(namespace, name string) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(k.GroupVersionKind)
+	object.SetNamespace(k.Scope(namespace))
+	object.SetName(name)
+	return object
+}
+
+// Of finds one of the kinds that this package declares.
+func Of(gvk schema.GroupVersionKind) (Kind, bool) {
+	kind, found := known[gvk]
+	return kind, found
+}
+
+var known = map[schema.GroupVersionKind]Kind{}
+
+func declare(apiVersion, name, plural string, traits Traits) Kind {
+	kind := New(apiVersion, name, plural, traits)
+	known[kind.GroupVersionKind] = kind
+	return kind
+}

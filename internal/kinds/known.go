@@ -1,0 +1,63 @@
+package kinds
+
+// Kubernetes' own kinds.
+var (
+	ConfigMap      = declare("v1", "ConfigMap", "configmaps", Namespaced)
+	Event          = declare("v1", "Event", "events", Namespaced)
+	Namespace      = declare("v1", "Namespace", "namespaces", 0)
+	Node           = declare("v1", "Node", "nodes", 0)
+	Secret         = declare("v1", "Secret", "secrets", Namespaced)
+	Service        = declare("v1", "Service", "services", Namespaced)
+	ServiceAccount = declare("v1", "ServiceAccount", "serviceaccounts", Namespaced)
+
+	DaemonSet           = declare("apps/v1", "DaemonSet", "daemonsets", Namespaced)
+	Deployment          = declare("apps/v1", "Deployment", "deployments", Namespaced)
+	NetworkPolicy       = declare("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies", Namespaced)
+	PodDisruptionBudget = declare("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", Namespaced)
+	PriorityClass       = declare("scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", 0)
+
+	ClusterRole        = declare("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles", 0)
+	ClusterRoleBinding = declare("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "clusterrolebindings", 0)
+	Role               = declare("rbac.authorization.k8s.io/v1", "Role", "roles", Namespaced)
+	RoleBinding        = declare("rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings", Namespaced)
+
+	CustomResourceDefinition = declare("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", 0)
+
+	MutatingWebhookConfiguration     = declare(admission, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", 0)
+	ValidatingWebhookConfiguration   = declare(admission, "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", 0)
+	ValidatingAdmissionPolicy        = declare(admission, "ValidatingAdmissionPolicy", "validatingadmissionpolicies", 0)
+	ValidatingAdmissionPolicyBinding = declare(admission, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", 0)
+)
+
+const admission = "admissionregistration.k8s.io/v1"
+
+// HyperConverged is our own kind, in its stored version.
+var HyperConverged = declare("hco.kubevirt.io/v1", "HyperConverged", "hyperconvergeds", Namespaced|Custom)
+
+// The workloads that the operands run.
+var (
+	VirtualMachine         = declare("kubevirt.io/v1", "VirtualMachine", "virtualmachines", Namespaced|Custom)
+	VirtualMachineInstance = declare("kubevirt.io/v1", "VirtualMachineInstance", "virtualmachineinstances", Namespaced|Custom)
+	DataVolume             = declare("cdi.kubevirt.io/v1beta1", "DataVolume", "datavolumes", Namespaced|Custom)
+)
+
+// Kinds of other projects that a cluster may have.
+var (
+	Certificate    = declare("cert-manager.io/v1", "Certificate", "certificates", Namespaced|Custom)
+	Issuer         = declare("cert-manager.io/v1", "Issuer", "issuers", Namespaced|Custom)
+	PrometheusRule = declare("monitoring.coreos.com/v1", "PrometheusRule", "prometheusrules", Namespaced|Custom)
+	ServiceMonitor = declare("monitoring.coreos.com/v1", "ServiceMonitor", "servicemonitors", Namespaced|Custom)
+
+	NetworkAttachmentDefinition = declare("k8s.cni.cncf.io/v1", "NetworkAttachmentDefinition", "network-attachment-definitions", Namespaced|Custom)
+)
+
+// OpenShift's kinds.
+var (
+	APIServer       = declare("config.openshift.io/v1", "APIServer", "apiservers", Custom)
+	ClusterVersion  = declare("config.openshift.io/v1", "ClusterVersion", "clusterversions", Custom)
+	DNS             = declare("config.openshift.io/v1", "DNS", "dnses", Custom)
+	Network         = declare("config.openshift.io/v1", "Network", "networks", Custom)
+	KubeDescheduler = declare("operator.openshift.io/v1", "KubeDescheduler", "kubedeschedulers", Namespaced|Custom)
+
+	SecurityContextConstraints = declare("security.openshift.io/v1", "SecurityContextConstraints", "securitycontextconstraints", Custom)
+)

@@ -1,0 +1,82 @@
+package watch
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/cache"
+)
+
+// intake is the side of a store that its reflector writes to.
+type intake[T metav1.Object] struct{ *Store[T] }
+
+var _ cache.TransformingStore = intake[*metav1.PartialObjectMetadata]{}
+
+// Transformer trims objects as a list streams in, so that a large list is never held whole.
+func (in intake[T]) Transformer() cache.TransformFunc {
+	return func(item any) (any, error) { return in.trimmed(item), nil }
+}
+
+func (in intake[T]) trimmed(item any) T {
+	object := item.(T) //nolint:forcetypeassert // The reflector passes on only the type that it was told to expect.
+	in.trim(object)
+	return object
+}
+
+func (in intake[T]) Add(item any) error { return in.Update(item) }
+
+func (in intake[T]) Update(item any) error {
+	object := in.trimmed(item)
+	in.mutex.Lock()
+	in.position = object.GetResourceVersion()
+	old, exists := in.objects[keyOf(object)]
+	isNews := !exists || isBefore(old.GetResourceVersion(), in.position)
+	if isNews {
+		in.objects[keyOf(object)] = object
+	}
+	in.mutex.Unlock()
+
+	if isNews && (!exists || in.hooks.Same == nil || !in.hooks.Same(old, object)) {
+		in.changed()
+	}
+	return nil
+}
+
+func (in intake[T]) Delete(item any) error {
+	object := in.trimmed(item)
+	in.mutex.Lock()
+	in.position = object.GetResourceVersion()
+	// A newer object of that name is one that we have since made again.
+	if old, exists := in.objects[keyOf(object)]; exists && !isNewer(old, in.position) {
+		delete(in.objects, keyOf(object))
+	}
+	in.mutex.Unlock()
+	in.changed()
+	return nil
+}
+
+func (in intake[T]) Replace(items []any, position string) error {
+	objects := make(map[types.NamespacedName]T, len(items))
+	for _, item := range items {
+		object := in.trimmed(item)
+		objects[keyOf(object)] = object
+	}
+	in.mutex.Lock()
+	for key, written := range in.objects {
+		// After a restore from backup the server's versions start lower, and what it lists is all that there is.
+		if isNewer(written, position) && !isBefore(position, in.position) {
+			objects[key] = written
+		}
+	}
+	in.objects, in.position, in.synced = objects, position, true
+	in.mutex.Unlock()
+	in.answer()
+	in.changed()
+	return nil
+}
+
+func (intake[T]) Resync() error { return nil }
+
+// isNewer reports whether an object is known to have been written after the watch's position.
+func isNewer(object metav1.Object, position string) bool {
+	return object.GetResourceVersion() != position && !isBefore(object.GetResourceVersion(), position)
+}
