@@ -132,8 +132,8 @@ type LiveMigrationConfig struct {
 
 	// bandwidthPerMigration caps each migration, in bytes a second, such as 64Mi. Left out, there is no cap.
 	// +optional
-	// +kubebuilder:validation:Type=string
-	BandwidthPerMigration *resource.Quantity `json:"bandwidthPerMigration,omitempty"`
+	// +kubebuilder:validation:Pattern=`^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$`
+	BandwidthPerMigration *string `json:"bandwidthPerMigration,omitempty"`
 
 	// completionTimeoutPerGiB is how many seconds a migration may take for each GiB that it moves.
 	// +optional

@@ -1000,8 +1000,8 @@ func (in *LiveMigrationConfig) DeepCopyInto(out *LiveMigrationConfig) {
 	}
 	if in.BandwidthPerMigration != nil {
 		in, out := &in.BandwidthPerMigration, &out.BandwidthPerMigration
-		x := (*in).DeepCopy()
-		*out = &x
+		*out = new(string)
+		**out = **in
 	}
 	if in.CompletionTimeoutPerGiB != nil {
 		in, out := &in.CompletionTimeoutPerGiB, &out.CompletionTimeoutPerGiB

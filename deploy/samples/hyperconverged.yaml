@@ -1,0 +1,13 @@
+# Every field is optional. `kubectl explain hco.spec` describes them all.
+apiVersion: hco.kubevirt.io/v1
+kind: HyperConverged
+metadata:
+  name: kubevirt-hyperconverged # no other name is reconciled
+  namespace: kubevirt-hyperconverged # the operator's namespace
+spec:
+  virtualization:
+    liveMigrationConfig:
+      parallelMigrationsPerCluster: 5
+  deployment:
+    # Refuse to uninstall while virtual machines or DataVolumes exist.
+    uninstallStrategy: BlockUninstallIfWorkloadsExist
