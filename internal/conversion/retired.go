@@ -1,0 +1,64 @@
+package conversion
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+)
+
+// Notice says what is wrong with a setting that is accepted.
+type Notice struct {
+	// Path is the setting's path in v1beta1.
+	Path string
+	// Message reads on from the path, as in "spec.vddkInitImage: " + Message.
+	Message string
+}
+
+const noEffect = "retired; it has no effect and is not stored"
+
+var retiredFields = []string{
+	"spec.localStorageClassName",
+	"spec.obsoleteCPUs.minCPUModel",
+	"spec.tektonPipelinesNamespace",
+	"spec.tektonTasksNamespace",
+	"spec.vddkInitImage",
+}
+
+// Retired lists the settings of a v1beta1 object that conversion drops, and its deprecated gates. For an object of
+// another version it lists nothing.
+func Retired(object map[string]any) []Notice {
+	if jsontree.Get[string](object, "apiVersion") != v1beta1 {
+		return nil
+	}
+	var notices []Notice
+	for _, name := range slices.Sorted(maps.Keys(jsontree.Get[jsontree.Object](object, gatesPath))) {
+		if message := gateNotice(name); message != "" {
+			notices = append(notices, Notice{gatePath(name), message})
+		}
+	}
+	for _, path := range retiredFields {
+		if has(object, path) {
+			notices = append(notices, Notice{path, noEffect})
+		}
+	}
+	if isHighBurst(object) {
+		notices = append(notices, Notice{tuningPolicyPath, "highBurst is " + noEffect})
+	}
+	return notices
+}
+
+func gateNotice(name string) string {
+	gate, known := featuregate.Lookup(name)
+	field := "spec." + name
+	switch {
+	case known && gate.Successor != "":
+		return "deprecated; use " + gate.Successor + " in " + v1
+	case known:
+		return ""
+	case slices.ContainsFunc(movesUp, func(m move) bool { return m.from == field }):
+		return noEffect + "; use " + field
+	}
+	return noEffect
+}
