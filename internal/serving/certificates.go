@@ -1,0 +1,116 @@
+package serving
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/pki"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+)
+
+// certificates is this replica's copy of the Secret that all replicas share.
+type certificates struct {
+	// held is the last sound content of the Secret. Nothing is served or published that was not stored first.
+	held pki.Set
+	// version is the resource version that held was read from.
+	version string
+	trust   trust
+}
+
+// keepSecret adopts the Secret's certificates, renews them, and stores them if the Secret lacks anything. Each write is
+// conditional, so the loser of a race gets an error now and the winner's Secret from its watch.
+func (k *Keeper) keepSecret(ctx context.Context, mayBeStale bool) error {
+	store, err := k.cache.Objects(ctx, watch.Query{Kind: kinds.Secret, Namespace: k.options.Namespace, Name: SecretName})
+	if err != nil {
+		return err
+	}
+	secret := store.Get(k.options.Namespace, SecretName)
+	if mayBeStale {
+		secret, err = k.cache.Client(kinds.Secret, k.options.Namespace).Get(ctx, SecretName, metav1.GetOptions{})
+		if err == nil {
+			store.Put(secret.DeepCopy())
+		} else if !apierrors.IsNotFound(err) {
+			return fmt.Errorf("reading Secret %s: %w", SecretName, err)
+		}
+	}
+
+	reason := k.certificates.adopt(secret)
+	now := k.options.Clock.Now()
+	renewed, changed, err := k.certificates.held.Renew(k.policy(), now, k.certificates.trust.settledAt(now))
+	if err != nil || reason == "" && !changed {
+		return err
+	}
+	stored, err := k.writeSecret(ctx, secret, renewed)
+	if err != nil {
+		return fmt.Errorf("writing Secret %s: %w", SecretName, err)
+	}
+	log.FromContext(ctx).Info("Stored the serving certificates", "secret", SecretName, "reason", cmp.Or(reason, "renewal"))
+	k.certificates.held, k.certificates.version = renewed, stored.GetResourceVersion()
+	store.Put(stored)
+	return nil
+}
+
+// adopt takes over a Secret's content, or says why it cannot.
+func (c *certificates) adopt(secret *unstructured.Unstructured) (flaw string) {
+	if secret == nil {
+		return "the Secret was missing"
+	}
+	if secret.GetResourceVersion() == c.version {
+		return ""
+	}
+	set, err := pki.Decode(secretData(secret))
+	if err != nil {
+		return "the Secret was corrupt: " + err.Error()
+	}
+	c.held, c.version = set, secret.GetResourceVersion()
+	return ""
+}
+
+func (k *Keeper) writeSecret(ctx context.Context, live *unstructured.Unstructured, set pki.Set) (*unstructured.Unstructured, error) {
+	data := jsontree.Object{}
+	for key, value := range set.Encode() {
+		data[key] = base64.StdEncoding.EncodeToString(value)
+	}
+	client := k.cache.Client(kinds.Secret, k.options.Namespace)
+	if live == nil {
+		secret := k.object(kinds.Secret, SecretName, jsontree.Object{"data": data})
+		return client.Create(ctx, secret, metav1.CreateOptions{FieldManager: apply.FieldManager})
+	}
+	secret := live.DeepCopy()
+	secret.Object["data"] = data
+	return client.Update(ctx, secret, metav1.UpdateOptions{FieldManager: apply.FieldManager})
+}
+
+// policy keeps the hosts that another replica asked for, or two would take turns at reissuing the certificate.
+func (k *Keeper) policy() pki.Policy {
+	service := ServiceName + "." + k.options.Namespace + ".svc"
+	hosts := append(k.certificates.held.Hosts(), service, cmp.Or(k.host, service))
+	slices.Sort(hosts)
+	return pki.Policy{Name: ServiceName, Hosts: slices.Compact(hosts), CA: k.options.CA, Leaf: k.options.Leaf}
+}
+
+func secretData(secret *unstructured.Unstructured) map[string][]byte {
+	data := map[string][]byte{}
+	for key, value := range jsontree.Get[jsontree.Object](secret.Object, "data") {
+		data[key] = decodeBytes(value)
+	}
+	return data
+}
+
+// decodeBytes reads a []byte field of an unstructured object. The API server sends only sound base64.
+func decodeBytes(value any) []byte {
+	text, _ := value.(string)
+	decoded, _ := base64.StdEncoding.DecodeString(text)
+	return decoded
+}

@@ -1,0 +1,80 @@
+package serving
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/hyperconverged-operator/hyperconverged/deploy"
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+)
+
+// crds remembers how this replica left each CRD, so that a manifest is parsed only when it may have to be written.
+type crds struct {
+	left map[string]appliedCRD
+	// asLeader says in which role they were applied.
+	asLeader bool
+}
+
+type appliedCRD struct {
+	generation int64
+	record     apply.Record
+}
+
+// keepCRDs brings our CRDs up to this build, which Helm never does after the first install.
+func (k *Keeper) keepCRDs(ctx context.Context) error {
+	// A new leader starts afresh, in case a replica of an older build started after it.
+	if leads := k.leads(); k.crds.left == nil || leads != k.crds.asLeader {
+		k.crds = crds{left: map[string]appliedCRD{}, asLeader: leads}
+	}
+	files, err := fs.Glob(deploy.CRDs(), "*.yaml")
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, file := range files {
+		failures = append(failures, k.keepCRD(ctx, file))
+	}
+	return errors.Join(failures...)
+}
+
+func (k *Keeper) keepCRD(ctx context.Context, file string) error {
+	name := strings.TrimSuffix(file, ".yaml")
+	live, err := apply.Writer{Cache: k.cache}.Managed(ctx, kinds.CustomResourceDefinition, "", name)
+	if err != nil {
+		return err
+	}
+	if left, applied := k.crds.left[name]; applied && (!k.leads() || !left.wasEdited(live)) {
+		return nil
+	}
+
+	desired := &unstructured.Unstructured{}
+	manifest, err := fs.ReadFile(deploy.CRDs(), file)
+	if err == nil {
+		err = yaml.Unmarshal(manifest, desired)
+	}
+	if err != nil {
+		return fmt.Errorf("reading the built-in %s: %w", file, err)
+	}
+	result, err := k.apply(ctx, desired)
+	if err == nil {
+		k.crds.left[name] = appliedCRD{generation: result.Live.GetGeneration(), record: apply.RecordOf(result.Live)}
+	}
+	return err
+}
+
+// wasEdited is false for a CRD that was deleted, which is an uninstall, and for one that another build of ours wrote,
+// which is an upgrade.
+func (a appliedCRD) wasEdited(live *unstructured.Unstructured) bool {
+	if live == nil || live.GetGeneration() == a.generation {
+		return false
+	}
+	record := apply.RecordOf(live)
+	return record == a.record || record == apply.Record{}
+}

@@ -1,0 +1,82 @@
+package serving
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/utils/clock"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/pki"
+)
+
+// The names that an installation shares with this package.
+const (
+	// ServiceName and Port are where the API server reaches the webhooks in a cluster. OLM derives the same name.
+	ServiceName = "hco-operator-service"
+	Port        = 4343
+	// OperatorName is the value of our pods' label "name", and the name of our ClusterRole and webhook configurations.
+	OperatorName = "hyperconverged-cluster-operator"
+	// SecretName holds our own certificates, and OLMSecretName those of OLM.
+	SecretName    = "hco-operator-webhook-certs"
+	OLMSecretName = ServiceName + "-cert"
+	// OLMCertDir is where OLM mounts tls.crt and tls.key.
+	OLMCertDir = "/tmp/k8s-webhook-server/serving-certs"
+)
+
+const day = 24 * time.Hour
+
+// Options configure a Keeper. Only Namespace is required.
+type Options struct {
+	// Namespace is the operator's.
+	Namespace string
+	// URL, such as https://127.0.0.1:9443, is where the API server reaches an operator that runs outside the cluster.
+	URL string
+	// CertDir is where a certificate mounted by OLM is looked for. The default is OLMCertDir.
+	CertDir string
+	// Version is the value of the version label on what we write, if there is to be one.
+	Version string
+	// Elected is closed when this replica leads. If it is nil, it leads from the start.
+	Elected <-chan struct{}
+
+	// CA and Leaf are the lifetimes of our own certificates. The defaults are a year and 90 days.
+	CA, Leaf pki.Lifetime
+	// Clock is the real one by default.
+	Clock clock.Clock
+}
+
+func (o Options) withDefaults() Options {
+	o.URL = strings.TrimSuffix(o.URL, "/")
+	o.CertDir = cmp.Or(o.CertDir, OLMCertDir)
+	o.CA = cmp.Or(o.CA, pki.Lifetime{Duration: 365 * day, RenewBefore: 120 * day})
+	o.Leaf = cmp.Or(o.Leaf, pki.Lifetime{Duration: 90 * day, RenewBefore: 30 * day})
+	if o.Clock == nil {
+		o.Clock = clock.RealClock{}
+	}
+	if o.Elected == nil {
+		elected := make(chan struct{})
+		close(elected)
+		o.Elected = elected
+	}
+	return o
+}
+
+// address checks the options, and returns where to listen.
+func (o Options) address() (host string, port int, err error) {
+	if o.Namespace == "" {
+		return "", 0, errors.New("the operator's namespace is not set")
+	}
+	if o.URL == "" {
+		return "", Port, nil
+	}
+	if parsed, err := url.Parse(o.URL); err == nil && o.URL == "https://"+parsed.Host && parsed.Hostname() != "" {
+		if port, err := strconv.ParseUint(parsed.Port(), 10, 16); err == nil && port > 0 {
+			return parsed.Hostname(), int(port), nil
+		}
+	}
+	return "", 0, fmt.Errorf("webhook URL %q: must be https://HOST:PORT, with no path", o.URL)
+}
