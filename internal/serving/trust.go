@@ -33,8 +33,10 @@ func (k *Keeper) keepOwnWebhooks(ctx context.Context) (again time.Time, err erro
 
 	trusted := published.allTrust(own.held)
 	if k.inCharge() || !trusted {
-		err = k.publish(ctx, own.held.Bundle())
-		trusted = trusted || err == nil
+		if err = k.publish(ctx, own.held.Bundle()); err == nil {
+			trusted = true
+			own.trust.observe(own.held.Bundle(), k.options.Clock.Now())
+		}
 	}
 	if trusted || k.served.Load() == nil {
 		k.served.Store(own.held.Certificate())

@@ -1,0 +1,79 @@
+package serving_test
+
+import (
+	"errors"
+	"sync"
+	"testing"
+	"time"
+
+	clocktesting "k8s.io/utils/clock/testing"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/pki"
+	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
+)
+
+func TestRotationFailsNoRequest(t *testing.T) {
+	c := newCluster(t)
+	// The API server checks certificates by the real time, so ours are all issued in the past and last long.
+	const year = 365 * 24 * time.Hour
+	clock := clocktesting.NewFakeClock(time.Now().Add(-year))
+	options := serving.Options{
+		URL: freeURL(t), Clock: clock,
+		CA:   pki.Lifetime{Duration: 2 * year, RenewBefore: 2 * year},
+		Leaf: pki.Lifetime{Duration: 2 * year, RenewBefore: 2 * year},
+	}
+	leader := c.start(options)
+	options.URL, options.Elected = freeURL(t), make(chan struct{})
+	follower := c.start(options)
+	c.awaitWebhooks(leader)
+
+	done := make(chan struct{})
+	var probing sync.WaitGroup
+	defer probing.Wait()
+	defer close(done)
+	probing.Go(func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(10 * time.Millisecond):
+				if err := c.probe(); err != nil {
+					t.Errorf("a request failed: %v", err)
+				}
+			}
+		}
+	})
+
+	for range 2 {
+		before, err := c.storedSet()
+		must(t, err)
+		clock.Step(year / 4)
+
+		var after pki.Set
+		eventually(t, func() (err error) {
+			clock.Step(time.Millisecond) // For a timer that was set while the clock jumped.
+			if after, err = c.storedSet(); err == nil && len(after.Bundle()) == len(before.Bundle()) {
+				return errors.New("there is no new CA")
+			}
+			return err
+		})
+		c.awaitStanza(encoded(after.Bundle()), "caBundle")
+		c.await(validating, serving.OperatorName, encoded(after.Bundle()), "webhooks", 0, "clientConfig", "caBundle")
+		c.await(mutating, serving.OperatorName, encoded(after.Bundle()), "webhooks", 0, "clientConfig", "caBundle")
+		c.awaitWebhooks(leader)
+		if after, err = c.storedSet(); err != nil || !after.TrustedBy(before.Bundle()) {
+			t.Fatalf("the new CA signed before it had settled (%v)", err)
+		}
+
+		eventually(t, func() (err error) {
+			clock.Step(time.Minute)
+			if after, err = c.storedSet(); err != nil {
+				return err
+			} else if after.TrustedBy(before.Bundle()) {
+				return errors.New("the new CA has not signed")
+			}
+			return errors.Join(leader.serves(after), follower.serves(after))
+		})
+		c.awaitWebhooks(leader)
+	}
+}
