@@ -66,6 +66,46 @@ spec:
             description: spec is the platform that you want. Left out, it gives a
               working platform with every default.
             properties:
+              components:
+                additionalProperties:
+                  properties:
+                    featureGates:
+                      additionalProperties:
+                        type: boolean
+                      description: featureGates switches the operand's own gates on
+                        or off, by their names. KubeVirt and CDI have gates.
+                      maxProperties: 128
+                      type: object
+                    managementState:
+                      description: managementState is Managed by default. An Unmanaged
+                        component is observed and not written, and holds back upgrades.
+                        A Removed one is deleted, unless workloads depend on it.
+                      enum:
+                      - Managed
+                      - Unmanaged
+                      - Removed
+                      type: string
+                    overrides:
+                      description: overrides is a JSON merge patch on the operand's
+                        spec, for what has no setting here. It is checked against
+                        the operand's schema and does not taint the configuration.
+                        Objects merge, lists are replaced and null removes.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    until:
+                      description: until ends Unmanaged at this time. If omitted,
+                        it lasts until managementState is changed.
+                      format: date-time
+                      type: string
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'until needs managementState: Unmanaged'
+                    rule: '!has(self.until) || (has(self.managementState) && self.managementState
+                      == ''Unmanaged'')'
+                description: components sets how each operand is managed, by its name
+                  in status.components.
+                maxProperties: 64
+                type: object
               deployment:
                 default:
                   applicationAwareConfig: {}
@@ -1155,6 +1195,28 @@ spec:
               networking:
                 description: networking sets how virtual machines attach to networks.
                 properties:
+                  addons:
+                    description: addons switches single network add-ons on or off.
+                    properties:
+                      ipamController:
+                        description: 'ipamController keeps VMs'' IP addresses across
+                          restarts and migrations. If omitted, it is on where it can
+                          run: on OpenShift, and elsewhere with cert-manager.'
+                        type: boolean
+                      kubeMacPool:
+                        description: kubeMacPool gives VMs stable, unique MAC addresses.
+                          It is on if omitted.
+                        type: boolean
+                      linuxBridge:
+                        description: linuxBridge installs the bridge plugin and marks
+                          the nodes that have each bridge. It is on if omitted.
+                        type: boolean
+                      multus:
+                        description: multus gives pods more than one network. It is
+                          on if omitted. Turning it off cuts VMs off their secondary
+                          networks, unless another Multus is installed.
+                        type: boolean
+                    type: object
                   kubeMacPoolConfiguration:
                     description: kubeMacPoolConfiguration is the range that MAC addresses
                       are taken from. Left out, one is generated.

@@ -69,11 +69,11 @@ func (o Operand) isRespelling(change jsontree.Change) bool {
 }
 
 // Dropped lists the desired fields that a stored object lacks.
-func (o Operand) Dropped(stored *unstructured.Unstructured) []string {
-	var dropped []string
+func (o Operand) Dropped(stored *unstructured.Unstructured) []jsontree.Path {
+	var dropped []jsontree.Path
 	for _, change := range jsontree.Diff(specPath, stored.Object["spec"], o.Desired.Object["spec"]) {
 		if change.From == nil && !o.isRespelling(change) {
-			dropped = append(dropped, change.Path.String())
+			dropped = append(dropped, change.Path)
 		}
 	}
 	return dropped

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
@@ -47,7 +48,7 @@ type Result struct {
 	// Drift lists what a repair undid.
 	Drift []Drift
 	// Dropped lists the fields that we asked for and the object's schema does not have.
-	Dropped []string
+	Dropped []jsontree.Path
 }
 
 // Delete asks for an object's removal and does not wait for it. It spares a newer object of the same name.

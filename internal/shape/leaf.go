@@ -50,6 +50,9 @@ func canonicalLeaf(want reflect.Type, value any) (any, error) {
 		quantity, err := ParseQuantity(fmt.Sprint(value))
 		return quantity.String(), err
 	}
+	if reflect.TypeOf(value) == want {
+		return value, nil
+	}
 	if jsontree.Convert(value, reflect.New(want).Interface()) != nil {
 		return nil, errors.New(ruleFor(want))
 	}

@@ -116,7 +116,9 @@ func membersOf(structure reflect.Type) map[string]reflect.Type {
 		case name != "":
 			members[name] = member.Type
 		case member.Anonymous:
-			maps.Copy(members, membersOf(member.Type))
+			embedded := maps.Clone(membersOf(member.Type))
+			maps.Copy(embedded, members) // An outer member hides an embedded one.
+			members = embedded
 		}
 	}
 	memberTypes.Store(structure, members)

@@ -86,12 +86,14 @@ func (s *Store[T]) List() []T {
 	})
 }
 
-// Each visits every object, in no order. visit must not use the store.
-func (s *Store[T]) Each(visit func(T)) {
+// All iterates over every object, in no order. The loop must not use the store.
+func (s *Store[T]) All(yield func(T) bool) {
 	s.mutex.RLock()
 	defer s.mutex.RUnlock()
 	for _, object := range s.objects {
-		visit(object)
+		if !yield(object) {
+			return
+		}
 	}
 }
 

@@ -81,6 +81,11 @@ type HyperConvergedSpec struct {
 	// observability limits what the observability controller publishes. Left out, it publishes everything.
 	// +optional
 	Observability *Observability `json:"observability,omitempty"`
+
+	// components sets how each operand is managed, by its name in status.components.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	Components map[string]Component `json:"components,omitzero"`
 }
 
 // FeatureGateState says whether a gate is on.

@@ -17,6 +17,31 @@ type Networking struct {
 	// that name has no effect.
 	// +optional
 	NetworkBinding map[string]NetworkBinding `json:"networkBinding,omitzero"`
+
+	// addons switches single network add-ons on or off.
+	// +optional
+	Addons NetworkAddons `json:"addons,omitzero"`
+}
+
+// NetworkAddons are the add-ons that can be switched. Turn one off where the cluster has its own.
+type NetworkAddons struct {
+	// multus gives pods more than one network. It is on if omitted. Turning it off cuts VMs off their secondary
+	// networks, unless another Multus is installed.
+	// +optional
+	Multus *bool `json:"multus,omitempty"`
+
+	// linuxBridge installs the bridge plugin and marks the nodes that have each bridge. It is on if omitted.
+	// +optional
+	LinuxBridge *bool `json:"linuxBridge,omitempty"`
+
+	// kubeMacPool gives VMs stable, unique MAC addresses. It is on if omitted.
+	// +optional
+	KubeMacPool *bool `json:"kubeMacPool,omitempty"`
+
+	// ipamController keeps VMs' IP addresses across restarts and migrations. If omitted, it is on where it can run:
+	// on OpenShift, and elsewhere with cert-manager.
+	// +optional
+	IPAMController *bool `json:"ipamController,omitempty"`
 }
 
 // MACAddress is six pairs of hexadecimal digits joined by colons.

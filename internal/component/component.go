@@ -1,0 +1,150 @@
+// Package component defines what the engine manages. A component is data and pure functions: the watches, the writes,
+// removal, status, metrics and admission all follow from a list of them.
+package component
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+)
+
+// Component is one part of the platform.
+type Component struct {
+	// Name is the key in spec.components and status.components.
+	Name string
+	// Role is the value of its objects' label app.kubernetes.io/component.
+	Role string
+	// Needs names the components that upgrade before this one and are removed after it.
+	Needs []string
+	// Reads lists the paths of the settings that it is made from. While one of them is invalid, it is left as it is.
+	Reads []string
+	// Standing is set for a part that exists without a HyperConverged and outlives it. It has no entry in status.
+	Standing bool
+	// Wanted tells whether it should exist. Nil means Required.
+	Wanted func(Input) Want
+
+	// Operand is its custom resource, if it has one.
+	Operand *Operand
+
+	// Objects renders its other objects, in the order in which they are to be applied.
+	Objects func(Input) ([]*unstructured.Unstructured, error)
+	// Places lists everywhere that Objects can put something. Removal searches there, and so needs no rendering.
+	Places []Place
+
+	// Conditions returns what it adds to the HyperConverged's conditions while it is wanted. They feed no summary.
+	Conditions func(Input) []metav1.Condition
+}
+
+// Place is a kind and a namespace.
+type Place struct {
+	Kind kinds.Kind
+	// Namespace is empty for the operator's own.
+	Namespace string
+}
+
+// Here returns the places of kinds that are cluster-scoped or kept in the operator's namespace.
+func Here(list ...kinds.Kind) []Place {
+	places := make([]Place, len(list))
+	for i, kind := range list {
+		places[i].Kind = kind
+	}
+	return places
+}
+
+// Operand describes the custom resource through which another operator is told what to run.
+type Operand struct {
+	Kind kinds.Kind
+	Name string
+	// Spec renders the spec, as a struct. Its type is what overrides and patches are checked against.
+	Spec func(Input) (any, error)
+	// Annotations maps each annotation that we own, always with an empty value, to whether it is present.
+	Annotations func(Input) map[string]bool
+	// Padding lists the paths at which its operator writes {} in place of nothing.
+	Padding []string
+	// FrozenInUpgrade leaves the spec alone until a platform upgrade has completed.
+	FrozenInUpgrade bool
+	// Remark returns what status should say of a choice that we made for the admin, if anything.
+	Remark func(Input) string
+
+	// PatchAnnotation is the HyperConverged's annotation that holds a JSON patch for it, if it takes one.
+	PatchAnnotation string
+	// Gates is where its spec lists feature gates, if it does.
+	Gates GateLists
+
+	// VersionField is the status field in which its operator reports a version. Empty means observedVersion.
+	VersionField string
+	// VersionEnv is the variable that holds the version to expect.
+	VersionEnv string
+	// Workloads are what would be lost with the resource.
+	Workloads []Workload
+}
+
+// GateLists are the dotted paths, beneath an operand's spec, of its lists of enabled and disabled gates.
+type GateLists struct{ On, Off string }
+
+// Workload selects objects that an operand runs or keeps for users.
+type Workload struct {
+	Kind kinds.Kind
+	// Labels is a label selector.
+	Labels string
+}
+
+// Want is whether a component should exist, and if not, why.
+type Want struct {
+	Level Level
+	// Why completes "not installed:" in status.
+	Why string
+}
+
+// Level is how much a component is wanted.
+type Level int
+
+const (
+	// Required makes the platform unavailable while the component's CRD is missing.
+	Required Level = iota
+	// Optional installs the component where its CRD exists.
+	Optional
+	// Off removes the component.
+	Off
+	// Inapplicable is for a cluster that cannot have the component. Nothing of it is watched or waited for.
+	Inapplicable
+)
+
+// Exists reports whether the component is to be installed.
+func (w Want) Exists() bool { return w.Level <= Optional }
+
+// WhereInstalled is the Wanted of a component that is used wherever its operator is.
+func WhereInstalled(Input) Want { return Want{Level: Optional} }
+
+// If requires a component when condition holds. Otherwise it is off, for the reason given.
+func If(condition bool, otherwise string) Want {
+	if condition {
+		return Want{}
+	}
+	return Want{Level: Off, Why: otherwise}
+}
+
+// List is the components of a platform, in the order in which status names them.
+type List []Component
+
+// Find returns the component of a name.
+func (l List) Find(name string) (Component, bool) {
+	if i := slices.IndexFunc(l, func(c Component) bool { return c.Name == name }); i >= 0 {
+		return l[i], true
+	}
+	return Component{}, false
+}
+
+// Configurable returns the names that spec.components accepts.
+func (l List) Configurable() []string {
+	var names []string
+	for _, c := range l {
+		if c.Operand != nil {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,101 @@
+package component
+
+import (
+	"time"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
+	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+	"github.com/hyperconverged-operator/hyperconverged/internal/tlsprofile"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// The annotations that hold JSON patches.
+const (
+	KubeVirtPatch = "kubevirt.kubevirt.io/jsonpatch"
+	CDIPatch      = "containerizeddataimporter.kubevirt.io/jsonpatch"
+	CNAOPatch     = "networkaddonsconfigs.kubevirt.io/jsonpatch"
+	SSPPatch      = "ssp.kubevirt.io/jsonpatch"
+)
+
+// PatchAnnotations returns the annotations that hold JSON patches.
+func PatchAnnotations() []string { return []string{KubeVirtPatch, CDIPatch, CNAOPatch, SSPPatch} }
+
+// Input is all that rendering may depend on. Rendering never changes it.
+type Input struct {
+	// Settings is the HyperConverged. Where there is none it is an empty one, in the operator's namespace.
+	settings.Settings
+	Cluster facts.Cluster
+	Env     config.Env
+	// Platform is the platform's version.
+	Platform string
+	// Now is when the pass began.
+	Now time.Time
+}
+
+// Gate reports whether one of the HyperConverged's feature gates is on.
+func (in Input) Gate(gate featuregate.Gate) bool { return gate.Enabled(in.Spec.FeatureGates) }
+
+// Switch reports whether an annotation of the HyperConverged is exactly "true".
+func (in Input) Switch(annotation string) bool { return in.Annotations[annotation] == "true" }
+
+// TLSProfile returns the profile in force.
+func (in Input) TLSProfile() (hcov1.TLSSecurityProfile, error) {
+	own := in.Spec.Security.TLSSecurityProfile
+	if own == nil && in.Cluster.TLSProfile.Err != nil {
+		return hcov1.TLSSecurityProfile{}, in.Cluster.TLSProfile.Err
+	}
+	return tlsprofile.Effective(own, in.Cluster.TLSProfile.Value), nil
+}
+
+// Labels returns the labels of every object that we manage for a role.
+func (in Input) Labels(role string) map[string]string {
+	return map[string]string{
+		"app":                          hcov1.Name,
+		"app.kubernetes.io/managed-by": "hco-operator",
+		"app.kubernetes.io/part-of":    "hyperconverged-cluster",
+		"app.kubernetes.io/version":    in.Platform,
+		"app.kubernetes.io/component":  role,
+	}
+}
+
+// Want tells whether a component should exist, with spec.components taken into account.
+func (in Input) Want(c Component) Want {
+	var want Want
+	if c.Wanted != nil {
+		want = c.Wanted(in)
+	}
+	switch own, isNamed := in.Spec.Components[c.Name]; {
+	case want.Level == Inapplicable:
+	case own.ManagementState == hcov1.Removed:
+		return Want{Level: Off, Why: "its managementState is Removed"}
+	case isNamed && want.Level == Optional && !in.IsPaused(c):
+		return Want{Level: Required}
+	}
+	return want
+}
+
+// IsPaused reports whether a component is to be observed and not written.
+func (in Input) IsPaused(c Component) bool {
+	own := in.Spec.Components[c.Name]
+	return own.ManagementState == hcov1.Unmanaged && (own.Until == nil || in.Now.Before(own.Until.Time))
+}
+
+// IsUpgrading reports whether the platform's version differs from the one that status last recorded as complete.
+func (in Input) IsUpgrading() bool {
+	return len(in.Status.Conditions) > 0 && in.RecordedVersion() != in.Platform
+}
+
+// VersionName is the name of the platform's entry in status.versions.
+const VersionName = "operator"
+
+// RecordedVersion returns the platform's version in status, or "".
+func (in Input) RecordedVersion() string {
+	for _, version := range in.Status.Versions {
+		if version.Name == VersionName {
+			return version.Version
+		}
+	}
+	return ""
+}

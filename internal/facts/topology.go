@@ -1,0 +1,101 @@
+package facts
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+const (
+	controlPlaneLabel = "node-role.kubernetes.io/control-plane"
+	masterLabel       = "node-role.kubernetes.io/master"
+	workerLabel       = "node-role.kubernetes.io/worker"
+)
+
+// Topology sums up the nodes. Readiness, taints and cordons play no part, or a reboot would reconfigure the platform.
+type Topology struct {
+	ControlPlaneNodes int
+	// HighlyAvailable is set when at least two nodes are labelled as workers.
+	HighlyAvailable bool
+	hcov1.NodeInfo
+}
+
+// TopologyOf sums up nodes, given the workloads' placement, which may be nil.
+func TopologyOf(nodes iter.Seq[*metav1.PartialObjectMetadata], workloads *hcov1.NodePlacement) Topology {
+	var topology Topology
+	var workers int
+	controlPlane, workload := map[string]int{}, map[string]int{}
+	runsWorkloads := workloadFilter(workloads)
+	for node := range nodes {
+		architecture := node.Labels[corev1.LabelArchStable]
+		if metav1.HasLabel(node.ObjectMeta, controlPlaneLabel) || metav1.HasLabel(node.ObjectMeta, masterLabel) {
+			topology.ControlPlaneNodes++
+			controlPlane[architecture]++
+		}
+		if metav1.HasLabel(node.ObjectMeta, workerLabel) {
+			workers++
+		}
+		if runsWorkloads(node.ObjectMeta) {
+			workload[architecture]++
+		}
+	}
+	delete(controlPlane, "")
+	delete(workload, "")
+
+	topology.HighlyAvailable = workers >= 2
+	topology.ControlPlaneArchitectures = slices.Sorted(maps.Keys(controlPlane))
+	topology.WorkloadsArchitectures = slices.Sorted(maps.Keys(workload))
+	for _, architecture := range topology.WorkloadsArchitectures {
+		if workload[architecture] > workload[topology.DefaultWorkloadArchitecture] {
+			topology.DefaultWorkloadArchitecture = architecture
+		}
+	}
+	if own := topology.ControlPlaneArchitectures; len(own) > 0 && workload[own[0]] > 0 {
+		topology.DefaultWorkloadArchitecture = own[0]
+	}
+	return topology
+}
+
+// workloadFilter selects the nodes that the placement allows or, if it restricts nothing, the workers.
+func workloadFilter(placement *hcov1.NodePlacement) func(metav1.ObjectMeta) bool {
+	if placement == nil || len(placement.NodeSelector) == 0 && RequiredNodes(placement) == nil {
+		return func(node metav1.ObjectMeta) bool { return metav1.HasLabel(node, workerLabel) }
+	}
+	rule := nodeaffinity.NewRequiredNodeAffinity(placement.NodeSelector, placement.Affinity)
+	var node corev1.Node
+	return func(metadata metav1.ObjectMeta) bool {
+		node.ObjectMeta = metadata
+		matches, _ := rule.Match(&node) // An invalid term matches nothing; validation reports it.
+		return matches
+	}
+}
+
+// RequiredNodes returns a placement's required node affinity, or nil.
+func RequiredNodes(placement *hcov1.NodePlacement) *corev1.NodeSelector {
+	if placement == nil || placement.Affinity == nil || placement.Affinity.NodeAffinity == nil {
+		return nil
+	}
+	return placement.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+}
+
+// labelsRead lists the node labels that TopologyOf looks at for a placement.
+func labelsRead(workloads *hcov1.NodePlacement) []string {
+	keys := []string{controlPlaneLabel, masterLabel, workerLabel, corev1.LabelArchStable}
+	if workloads != nil {
+		keys = slices.AppendSeq(keys, maps.Keys(workloads.NodeSelector))
+	}
+	if required := RequiredNodes(workloads); required != nil {
+		for _, term := range required.NodeSelectorTerms {
+			for _, expression := range term.MatchExpressions {
+				keys = append(keys, expression.Key)
+			}
+		}
+	}
+	return keys
+}

@@ -1,0 +1,83 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsonpatch"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+	"github.com/hyperconverged-operator/hyperconverged/internal/shape"
+)
+
+// Blame turns a problem at a path of the operand, such as spec.infra.replicas, into one about what the user wrote:
+// the patch operation, the override or the setting that put the value there.
+func (r *Resource) Blame(path, problem string) *field.Error {
+	if operation, isPatched := r.patch.Blame(path); isPatched {
+		return field.Invalid(settings.AnnotationPath(r.component.Operand.PatchAnnotation), field.OmitValueType{},
+			fmt.Sprintf("%s: %s %s: %s", operation, r.Kind.Kind, path, problem))
+	}
+	if r.isOverridden(path) {
+		overrides := settingsPath(r.component).Child("overrides", strings.TrimPrefix(path, "spec."))
+		return field.Invalid(overrides, field.OmitValueType{}, fmt.Sprintf("%s: %s", r.Kind.Kind, problem))
+	}
+	return field.Invalid(field.NewPath(r.settingBehind(path)), field.OmitValueType{}, fmt.Sprintf("%s %s: %s", r.Kind.Kind, path, problem))
+}
+
+// BlameUnknown is Blame for a field that the operand's schema does not have. It names the field that was likely meant.
+// schema is the operand's OpenAPI schema, or nil.
+func (r *Resource) BlameUnknown(path jsontree.Path, schema jsontree.Object) *field.Error {
+	problem := "no such field, so it has no effect"
+	outline := r.Outline(schema)
+	if _, isPatched := r.patch.Blame(path.String()); isPatched {
+		problem += likelyPointer(outline, path)
+	} else if likely := outline.Suggest(path); len(likely) > 1 {
+		problem += fmt.Sprintf("; did you mean %s?", likely[1:])
+	}
+	return r.Blame(path.String(), problem)
+}
+
+// Outline returns the fields that the resource is known to have: those that we render, and those of a schema, if any.
+func (r *Resource) Outline(schema jsontree.Object) shape.Outline {
+	spec := shape.Outline{}
+	if schema == nil {
+		spec.AddType(r.specType)
+	}
+	spec.AddSchema(jsontree.Get[jsontree.Object](schema, "properties.spec"))
+	return shape.Outline{"spec": spec}
+}
+
+func likelyPointer(outline shape.Outline, path jsontree.Path) string {
+	if len(path) > 0 && path[0] != "spec" && path[0] != "metadata" && path[0] != "status" {
+		if under := slices.Concat(jsontree.Path{"spec"}, path); outline["spec"][fmt.Sprint(path[0])] != nil {
+			return fmt.Sprintf("; did you mean %s?", jsonpatch.Pointer(under))
+		}
+	}
+	if likely := outline.Suggest(path); likely != nil {
+		return fmt.Sprintf("; did you mean %s?", jsonpatch.Pointer(likely))
+	}
+	return ""
+}
+
+// isOverridden reports whether the overrides set the value at a path, or a list that holds it.
+func (r *Resource) isOverridden(path string) bool {
+	members, _, _ := strings.Cut(path, "[")
+	_, isSet := jsontree.ParsePath(members).In(jsontree.Object{"spec": r.overrides})
+	return isSet && r.overrides != nil
+}
+
+// settingBehind guesses the setting that a rendered field came from: the one that lends it the most of its name.
+func (r *Resource) settingBehind(path string) string {
+	steps := strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '[' })
+	for _, step := range slices.Backward(steps) {
+		for _, setting := range r.component.Reads {
+			if strings.HasSuffix(setting, "."+step) {
+				return setting
+			}
+		}
+	}
+	return "spec"
+}

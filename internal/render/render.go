@@ -1,0 +1,104 @@
+// Package render turns a component into objects. It is pure: the reconciler, admission and the offline commands get
+// the same objects from the same input.
+package render
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsonpatch"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+)
+
+// Resource is an operand's rendered resource, with what is needed to trace a field back to the user's text.
+type Resource struct {
+	apply.Operand
+
+	component component.Component
+	specType  reflect.Type
+	overrides jsontree.Object
+	patch     jsonpatch.Patch
+}
+
+// Check returns the invalid settings that hold a component as it is, as one error.
+func Check(c component.Component, in component.Input) error {
+	return in.InvalidAmong(append(slices.Clip(c.Reads), settingsPath(c).String())).ToAggregate()
+}
+
+// Operand renders a component's resource: from the settings, then its overrides and gates, then its JSON patch.
+// An error in what the user wrote is a *field.Error.
+func Operand(c component.Component, in component.Input) (Resource, error) {
+	resource, err := unpatched(c, in)
+	if err != nil {
+		return Resource{}, err
+	}
+	if err := resource.customize(in.Spec.Components[c.Name]); err != nil {
+		return resource, err
+	}
+	if text, isPatched := in.Annotations[c.Operand.PatchAnnotation]; isPatched {
+		err = resource.applyPatch(text)
+	}
+	return resource, err
+}
+
+func unpatched(c component.Component, in component.Input) (Resource, error) {
+	operand := c.Operand
+	spec, err := operand.Spec(in)
+	if err != nil {
+		return Resource{}, err
+	}
+	resource := Resource{component: c, specType: reflect.TypeOf(spec), Operand: apply.Operand{
+		Owner:    c.Name,
+		Kind:     operand.Kind,
+		Desired:  operand.Kind.Object(in.Namespace, operand.Name),
+		Platform: in.Platform,
+		Padding:  operand.Padding,
+		KeepSpec: operand.FrozenInUpgrade && in.IsUpgrading(),
+	}}
+	if err := jsontree.Convert(spec, &resource.Unpatched); err != nil {
+		return Resource{}, fmt.Errorf("encoding the spec of %s: %w", operand.Kind.Kind, err)
+	}
+	resource.Desired.Object["spec"] = runtime.DeepCopyJSON(resource.Unpatched)
+	resource.Desired.SetLabels(in.Labels(c.Role))
+	if operand.Annotations != nil {
+		for key, isPresent := range operand.Annotations(in) {
+			if isPresent {
+				resource.Desired.SetAnnotations(with(resource.Desired.GetAnnotations(), map[string]string{key: ""}))
+			} else {
+				resource.Absent = append(resource.Absent, key)
+			}
+		}
+	}
+	return resource, nil
+}
+
+// Objects renders a component's other objects, with the standard labels where they have none of their own.
+func Objects(c component.Component, in component.Input) ([]*unstructured.Unstructured, error) {
+	if c.Objects == nil {
+		return nil, nil
+	}
+	objects, err := c.Objects(in)
+	for _, object := range objects {
+		object.SetLabels(with(in.Labels(c.Role), object.GetLabels()))
+	}
+	return objects, err
+}
+
+func with(base, more map[string]string) map[string]string {
+	union := map[string]string{}
+	maps.Copy(union, base)
+	maps.Copy(union, more)
+	return union
+}
+
+func settingsPath(c component.Component) *field.Path {
+	return field.NewPath("spec", "components", c.Name)
+}

@@ -1,0 +1,99 @@
+package operands
+
+import (
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+type architectures struct {
+	AMD64   *machineTypes `json:"amd64,omitempty"`
+	ARM64   *machineTypes `json:"arm64,omitempty"`
+	S390X   *machineTypes `json:"s390x,omitempty"`
+	Default string        `json:"defaultArchitecture,omitempty"`
+}
+
+type machineTypes struct {
+	Default string   `json:"machineType"`
+	Allowed []string `json:"emulatedMachines"`
+}
+
+func newArchitectures(in component.Input) architectures {
+	machines := func(architecture string, allowed ...string) *machineTypes {
+		if machineType := in.Env.MachineTypes[architecture]; machineType != "" {
+			return &machineTypes{Default: machineType, Allowed: allowed}
+		}
+		return nil
+	}
+	return architectures{
+		AMD64:   machines("amd64", "q35*", "pc-q35*"),
+		ARM64:   machines("arm64", "virt*"),
+		S390X:   machines("s390x", "s390-ccw-virtio*"),
+		Default: in.Cluster.Nodes.DefaultWorkloadArchitecture,
+	}
+}
+
+var alwaysObsoleteCPUModels = []string{
+	"486", "pentium", "pentium2", "pentium3", "pentiumpro", "coreduo", "n270", "core2duo", "Conroe",
+	"athlon", "phenom", "Opteron_G1", "Opteron_G2", "qemu32", "qemu64", "kvm32", "kvm64",
+}
+
+func newObsoleteCPUModels(own []string) map[string]bool {
+	models := map[string]bool{}
+	for _, model := range alwaysObsoleteCPUModels {
+		models[model], models[model+"-v1"] = true, true
+	}
+	for _, model := range own {
+		models[model] = true
+	}
+	return models
+}
+
+type hostDevices struct {
+	PCI      []pciDevice                `json:"pciHostDevices,omitempty"`
+	USB      []hcov1.USBHostDevice      `json:"usb,omitempty"`
+	Mediated []hcov1.MediatedHostDevice `json:"mediatedDevices,omitempty"`
+}
+
+type pciDevice struct {
+	hcov1.HostDevice
+	Selector string `json:"pciVendorSelector"`
+}
+
+func newHostDevices(permitted *hcov1.PermittedHostDevices) *hostDevices {
+	if permitted == nil {
+		return nil
+	}
+	devices := &hostDevices{}
+	for _, device := range permitted.PCIHostDevices {
+		if !device.Disabled {
+			devices.PCI = append(devices.PCI, pciDevice{HostDevice: device.HostDevice, Selector: device.PCIDeviceSelector})
+		}
+	}
+	for _, device := range permitted.USBHostDevices {
+		if device.Selectors = nilIfEmpty(device.Selectors); !device.Disabled {
+			devices.USB = append(devices.USB, device)
+		}
+	}
+	for _, device := range permitted.MediatedDevices {
+		if !device.Disabled {
+			devices.Mediated = append(devices.Mediated, device)
+		}
+	}
+	return devices
+}
+
+func newMediatedDevices(own *hcov1.MediatedDevicesConfiguration, gates []hcov1.FeatureGate) *hcov1.MediatedDevicesConfiguration {
+	devices := &hcov1.MediatedDevicesConfiguration{
+		Enabled:             featuregate.DisableMDevConfiguration.Resolve(gates, valueOf(own).Enabled),
+		MediatedDeviceTypes: nilIfEmpty(valueOf(own).MediatedDeviceTypes),
+	}
+	if own == nil && devices.Enabled == nil {
+		return nil
+	}
+	for _, node := range valueOf(own).NodeMediatedDeviceTypes {
+		node.MediatedDeviceTypes = nilIfEmpty(node.MediatedDeviceTypes)
+		devices.NodeMediatedDeviceTypes = append(devices.NodeMediatedDeviceTypes, node)
+	}
+	return devices
+}

@@ -1,0 +1,83 @@
+package operands
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+	"github.com/hyperconverged-operator/hyperconverged/internal/shape"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+type networkConfiguration struct {
+	DefaultInterface string                          `json:"defaultNetworkInterface"`
+	Bindings         map[string]hcov1.NetworkBinding `json:"binding"`
+}
+
+func newNetworkConfiguration(own map[string]hcov1.NetworkBinding) networkConfiguration {
+	bindings := map[string]hcov1.NetworkBinding{}
+	maps.Copy(bindings, own)
+	// User-defined primary networks depend on this binding, so it cannot be redefined.
+	bindings["l2bridge"] = hcov1.NetworkBinding{DomainAttachmentType: "managedTap", Migration: &hcov1.NetworkBindingMigration{}}
+	return networkConfiguration{DefaultInterface: "masquerade", Bindings: bindings}
+}
+
+type migrations struct {
+	hcov1.LiveMigrationConfig
+	// Bandwidth hides the setting of the same JSON name, which is a string.
+	Bandwidth *resource.Quantity `json:"bandwidthPerMigration,omitempty"`
+}
+
+func newMigrations(own hcov1.LiveMigrationConfig) (migrations, error) {
+	if own.BandwidthPerMigration == nil {
+		return migrations{LiveMigrationConfig: own}, nil
+	}
+	bandwidth, err := shape.ParseQuantity(*own.BandwidthPerMigration)
+	if err != nil {
+		return migrations{}, fmt.Errorf("bandwidthPerMigration %w", err)
+	}
+	return migrations{LiveMigrationConfig: own, Bandwidth: &bandwidth}, nil
+}
+
+const tuningAnnotation = "hco.kubevirt.io/tuningPolicy"
+
+// rateLimits bound the requests that KubeVirt's components send to the API server.
+type rateLimits struct {
+	API        *clientConfiguration `json:"apiConfiguration,omitempty"`
+	Webhook    *clientConfiguration `json:"webhookConfiguration,omitempty"`
+	Controller *clientConfiguration `json:"controllerConfiguration,omitempty"`
+	Handler    *clientConfiguration `json:"handlerConfiguration,omitempty"`
+}
+
+type clientConfiguration struct {
+	RESTClient struct {
+		RateLimiter struct {
+			TokenBucket struct {
+				QPS   float32 `json:"qps"`
+				Burst int     `json:"burst"`
+			} `json:"tokenBucketRateLimiter"`
+		} `json:"rateLimiter"`
+	} `json:"restClient"`
+}
+
+func newRateLimits(in component.Input) (rateLimits, error) {
+	if in.Spec.Virtualization.TuningPolicy != hcov1.TuningPolicyAnnotation {
+		return rateLimits{}, nil
+	}
+	const rule = `JSON with qps and burst above 0, such as {"qps": 100, "burst": 200}`
+	text, isSet := in.Annotations[tuningAnnotation]
+	if !isSet {
+		return rateLimits{}, field.Required(settings.AnnotationPath(tuningAnnotation), "tuningPolicy: annotation needs "+rule)
+	}
+	client := &clientConfiguration{}
+	bucket := &client.RESTClient.RateLimiter.TokenBucket
+	if json.Unmarshal([]byte(text), bucket) != nil || bucket.QPS <= 0 || bucket.Burst <= 0 {
+		return rateLimits{}, field.Invalid(settings.AnnotationPath(tuningAnnotation), field.OmitValueType{}, "must be "+rule)
+	}
+	return rateLimits{API: client, Webhook: client, Controller: client, Handler: client}, nil
+}

@@ -1,0 +1,20 @@
+// Package operands lists the components of the platform, one to a file.
+//
+// The operands' own Go types are not imported. Each file declares the few fields that it renders.
+package operands
+
+import "github.com/hyperconverged-operator/hyperconverged/internal/component"
+
+// All returns the built-in components, in the order in which status names them.
+func All() component.List {
+	return component.List{
+		priorityClass,
+		kubeVirt,
+		cdi,
+		cnao,
+		aaq,
+		migration,
+		fileRestore,
+		injector,
+	}
+}
