@@ -1,0 +1,18 @@
+// Package version tells which build this is. The platform's version is another matter: see package config.
+package version
+
+import "runtime/debug"
+
+// release is set by the linker: -X github.com/hyperconverged-operator/hyperconverged/internal/version.release=v1.2.3.
+var release string
+
+// Get returns the release that was linked in, else the module version that Go recorded.
+func Get() string {
+	if release != "" {
+		return release
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
