@@ -1,0 +1,113 @@
+package admission
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsonpatch"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/render"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// Write is a create or an update of the HyperConverged.
+type Write struct {
+	Components component.List
+	// Submitted is the object after Mutate, in the version that the user wrote. Its paths are the ones reported.
+	Submitted jsontree.Object
+	// New is Submitted as rendering sees it.
+	New component.Input
+	// Old is nil on create.
+	Old *component.Input
+}
+
+// Check applies every rule that needs no cluster. The CRD's schema has its own.
+func (w Write) Check() Verdict {
+	verdict := w.problemsOf(w.New)
+	if w.Old != nil {
+		verdict = verdict.excusing(w.problemsOf(*w.Old).Errors)
+	}
+	if isV1beta1(w.Submitted) {
+		verdict = verdict.inV1beta1()
+		verdict.add(checkV1beta1(w.Submitted))
+	} else {
+		verdict.add(w.checkGates())
+	}
+	return verdict
+}
+
+func (w Write) problemsOf(in component.Input) Verdict {
+	var verdict Verdict
+	if in.Name != hcov1.Name {
+		verdict.refuse(field.Invalid(field.NewPath("metadata", "name"), in.Name, "must be "+hcov1.Name))
+	}
+	verdict.refuse(slices.Concat(in.Invalid, in.Harmless)...)
+
+	known := w.Components.Configurable()
+	for _, name := range slices.Sorted(maps.Keys(in.Spec.Components)) {
+		if !slices.Contains(known, name) {
+			verdict.refuse(field.NotSupported(componentPath(name), name, known))
+		}
+	}
+	for _, c := range w.Components {
+		verdict.add(checkRendering(c, in))
+	}
+
+	// A patch whose operand was not rendered, as SSP's is not off OpenShift, must at least be a patch.
+	for _, key := range component.PatchAnnotations() {
+		text, isSet := in.Annotations[key]
+		path := settings.AnnotationPath(key)
+		if !isSet || slices.ContainsFunc(verdict.Errors, func(problem *field.Error) bool { return problem.Field == path.String() }) {
+			continue
+		}
+		if _, err := jsonpatch.Parse(text); err != nil {
+			verdict.refuse(field.Invalid(path, field.OmitValueType{}, err.Error()))
+		}
+	}
+	return verdict
+}
+
+// checkRendering covers an operand that is off or paused too, or its mistakes would surface when it is switched on.
+func checkRendering(c component.Component, in component.Input) Verdict {
+	var failures []error
+	want := in.Want(c)
+	if c.Operand != nil && want.Level != component.Inapplicable {
+		_, err := render.Operand(c, in)
+		failures = append(failures, leavesOf(err)...)
+	}
+	if want.Exists() {
+		_, err := render.Objects(c, in)
+		failures = append(failures, leavesOf(err)...)
+	}
+
+	var verdict Verdict
+	for _, failure := range failures {
+		if problem, isUsers := errors.AsType[*field.Error](failure); isUsers {
+			verdict.refuse(problem)
+		} else if want.Exists() && render.Check(c, in) == nil {
+			// The cause lies in the cluster, and no edit of this object would help.
+			verdict.warn("spec", "not checked for "+c.Name+": "+failure.Error())
+		}
+	}
+	return verdict
+}
+
+func leavesOf(err error) []error {
+	if err == nil {
+		return nil
+	}
+	joined, isJoined := err.(interface{ Unwrap() []error })
+	if !isJoined {
+		return []error{err}
+	}
+	var leaves []error
+	for _, branch := range joined.Unwrap() {
+		leaves = append(leaves, leavesOf(branch)...)
+	}
+	return leaves
+}

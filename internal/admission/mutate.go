@@ -1,0 +1,138 @@
+package admission
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/conversion"
+	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+	hcov1beta1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1beta1"
+)
+
+const (
+	gatesPath     = "spec.featureGates"
+	templatesPath = "spec.workloadSources.dataImportCronTemplates"
+	evictionPath  = "spec.virtualization.evictionStrategy"
+	ksmPath       = "spec.virtualization.ksmConfiguration"
+	tuningPath    = "spec.virtualization.tuningPolicy"
+)
+
+// Mutate fills in, in place, the defaults that a schema cannot express. The object may be of either version; old is of
+// the same one, and nil on create. It works on the tree, so whatever it has no rule for keeps its spelling.
+func Mutate(object, old jsontree.Object) []Warning {
+	if isBeingDeleted(object) {
+		return nil
+	}
+	at := func(v1Path string) string { return v1Path }
+	if isV1beta1(object) {
+		at = conversion.V1beta1Path
+	}
+
+	for _, template := range jsontree.Objects(object, at(templatesPath)) {
+		defaultTemplate(template)
+	}
+	if highlyAvailable, isKnown := jsontree.Get[any](object, "status.infrastructureHighlyAvailable").(bool); isKnown {
+		setDefault(object, at(evictionPath), string(settings.EvictionStrategyFor(highlyAvailable)))
+	}
+	if old == nil {
+		setDefault(object, at(ksmPath), jsontree.Object{})
+	}
+	if isV1beta1(object) {
+		return nil // Conversion does the rest.
+	}
+
+	// Objects stored by upstream 1.18 can show {} here, which the schema would refuse on the way back in.
+	if jsontree.IsEmptyObject(jsontree.Get[any](old, gatesPath)) && jsontree.IsEmptyObject(jsontree.Get[any](object, gatesPath)) {
+		unstructured.RemoveNestedField(object, "spec", "featureGates")
+	}
+	for _, gate := range deprecatedGates() {
+		align(gate, object, old)
+	}
+	if jsontree.Get[string](object, tuningPath) == string(hcov1.TuningPolicyHighBurst) {
+		unstructured.RemoveNestedField(object, "spec", "virtualization", "tuningPolicy")
+		return []Warning{{tuningPath, "highBurst is retired; it has no effect and is not stored"}}
+	}
+	return nil
+}
+
+func defaultTemplate(template jsontree.Object) {
+	setDefault(template, "metadata.annotations", jsontree.Object{})
+	annotations := jsontree.Get[jsontree.Object](template, "metadata.annotations")
+	if annotations != nil && annotations[settings.BindImmediatelyAnnotation] == nil {
+		annotations[settings.BindImmediatelyAnnotation] = "true"
+	}
+	if spec, hasSpec := template["spec"].(jsontree.Object); hasSpec {
+		setDefault(spec, "retentionPolicy", "None")
+		setDefault(spec, "importsToKeep", int64(1))
+	}
+}
+
+// align keeps a deprecated gate and the field that replaces it in step: whichever of the two was edited wins. If both
+// were, they are left for validation to compare.
+func align(gate featuregate.Gate, object, old jsontree.Object) {
+	state, value := gateState(gate, object), jsontree.Get[any](object, gate.Successor)
+	if state == "" {
+		return
+	}
+	asked := (state == hcov1.FeatureGateEnabled) != gate.Inverted
+	current, isSet := value.(bool)
+	previous, wasSet := jsontree.Get[any](old, gate.Successor).(bool)
+	gateChanged, fieldChanged := state != gateState(gate, old), isSet != wasSet || current != previous
+
+	switch {
+	case gateChanged && fieldChanged:
+	case gateChanged, !fieldChanged && !isSet:
+		jsontree.Set(object, gate.Successor, asked)
+	case fieldChanged, current != asked:
+		removeGate(gate, object)
+	}
+}
+
+// gateState returns "" for a gate that is not listed.
+func gateState(gate featuregate.Gate, object jsontree.Object) hcov1.FeatureGateState {
+	for _, entry := range jsontree.Objects(object, gatesPath) {
+		switch {
+		case !gate.Is(jsontree.Get[string](entry, "name")):
+		case jsontree.Get[string](entry, "state") == string(hcov1.FeatureGateDisabled):
+			return hcov1.FeatureGateDisabled
+		default:
+			return hcov1.FeatureGateEnabled
+		}
+	}
+	return ""
+}
+
+func removeGate(gate featuregate.Gate, object jsontree.Object) {
+	rest := slices.DeleteFunc(jsontree.Get[[]any](object, gatesPath), func(entry any) bool {
+		return gate.Is(jsontree.Get[string](entry, "name"))
+	})
+	if len(rest) == 0 {
+		unstructured.RemoveNestedField(object, "spec", "featureGates")
+		return
+	}
+	jsontree.Set(object, gatesPath, rest)
+}
+
+// setDefault leaves alone a value, or a parent, of the wrong type: the schema is about to name it.
+func setDefault(object jsontree.Object, dotted string, value any) {
+	path := jsontree.ParsePath(dotted)
+	for i := range path {
+		present, _ := path[:i+1].In(object)
+		if _, isObject := present.(jsontree.Object); present != nil && (!isObject || i == len(path)-1) {
+			return
+		}
+	}
+	jsontree.Set(object, dotted, value)
+}
+
+func isV1beta1(object jsontree.Object) bool {
+	return jsontree.Get[string](object, "apiVersion") == hcov1beta1.GroupVersion.String()
+}
+
+func isBeingDeleted(object jsontree.Object) bool {
+	return jsontree.Get[string](object, "metadata.deletionTimestamp") != ""
+}

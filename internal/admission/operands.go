@@ -1,0 +1,124 @@
+package admission
+
+import (
+	"context"
+	"reflect"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/render"
+)
+
+// trialWithin bounds the dry runs. An operand whose webhook takes longer counts as unreachable.
+const trialWithin = 4 * time.Second
+
+// askOperands puts the write to every operand that it would change or remove, all at once.
+func (g gatekeeper) askOperands(ctx context.Context, write Write) Verdict {
+	verdicts := make([]Verdict, len(write.Components))
+	var running sync.WaitGroup
+	for i, c := range write.Components {
+		if c.Operand != nil {
+			running.Go(func() { verdicts[i] = g.askOperand(ctx, c, write) })
+		}
+	}
+	running.Wait()
+
+	var all Verdict
+	for _, verdict := range verdicts {
+		all.add(verdict)
+	}
+	if isV1beta1(write.Submitted) {
+		return all.inV1beta1()
+	}
+	return all
+}
+
+func (g gatekeeper) askOperand(ctx context.Context, c component.Component, write Write) Verdict {
+	if isOff(c, &write.New) && !isOff(c, write.Old) {
+		return g.askToRemove(ctx, c, write.New)
+	}
+	resource, previous := written(c, &write.New), written(c, write.Old)
+	if resource == nil || previous != nil && reflect.DeepEqual(resource.Desired.Object, previous.Desired.Object) {
+		return Verdict{}
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, trialWithin)
+	defer cancel()
+	trial := trial{writer: g.Writer(), isRequired: write.New.Want(c).Level == component.Required}
+	verdict := trial.run(ctx, resource, previous)
+	if len(verdict.Errors) > 0 && previous != nil {
+		verdict = verdict.excusing(trial.run(ctx, previous, nil).Errors)
+	}
+	if hasMultus(previous) || previous == nil {
+		verdict.add(g.checkMultus(ctx, c, write.New, resource))
+	}
+	return verdict
+}
+
+func (g gatekeeper) askToRemove(ctx context.Context, c component.Component, in component.Input) Verdict {
+	verdict := g.checkMultus(ctx, c, in, nil)
+	if !hasWorkloads(c) {
+		return verdict
+	}
+	if err := g.CheckRemoval(ctx, in, c); err != nil {
+		verdict.refuse(field.Forbidden(componentPath(c.Name).Child("managementState"), c.Name+" cannot be removed: "+err.Error()))
+	}
+	return verdict
+}
+
+// written returns the resource that the reconciler would write for an object, or nil if it would write none.
+func written(c component.Component, in *component.Input) *render.Resource {
+	if in == nil || !in.Want(c).Exists() || in.IsPaused(c) || render.Check(c, *in) != nil {
+		return nil
+	}
+	resource, err := render.Operand(c, *in)
+	if err != nil {
+		return nil
+	}
+	return &resource
+}
+
+func isOff(c component.Component, in *component.Input) bool {
+	return in != nil && in.Want(c).Level == component.Off
+}
+
+func hasWorkloads(c component.Component) bool {
+	return c.Operand != nil && len(c.Operand.Workloads) > 0
+}
+
+func componentPath(name string) *field.Path { return field.NewPath("spec", "components", name) }
+
+const (
+	networkAddons = "cnao"
+	multusSwitch  = "spec.multus"
+)
+
+func hasMultus(resource *render.Resource) bool {
+	return resource != nil && jsontree.Get[any](resource.Desired.Object, multusSwitch) != nil
+}
+
+// checkMultus warns if a running Multus is about to go. resource is nil if the whole component is.
+func (g gatekeeper) checkMultus(ctx context.Context, c component.Component, in component.Input, resource *render.Resource) Verdict {
+	if c.Name != networkAddons || hasMultus(resource) {
+		return Verdict{}
+	}
+	live, err := g.Writer().Live(ctx, c.Operand.Kind, c.Operand.Kind.Scope(in.Namespace), c.Operand.Name)
+	if err != nil || live == nil || jsontree.Get[any](live.Object, multusSwitch) == nil {
+		return Verdict{}
+	}
+	var path string
+	switch {
+	case resource == nil:
+		path = componentPath(c.Name).Child("managementState").String()
+	case resource.Unpatched["multus"] == nil:
+		path = "spec.networking.addons.multus"
+	default:
+		path = resource.Blame(multusSwitch, "").Field
+	}
+	return Verdict{Warnings: []Warning{{path, "this removes the Multus that is deployed: VMs lose their secondary networks, " +
+		"and no pod starts on a node whose CNI configuration still names it"}}}
+}

@@ -1,0 +1,101 @@
+package admission
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/conversion"
+)
+
+// Verdict is what admission makes of a write. Any error refuses it.
+type Verdict struct {
+	Errors   field.ErrorList
+	Warnings []Warning
+}
+
+// Warning is about a setting that is accepted.
+type Warning struct{ Path, Message string }
+
+// String is one line: the API server drops a warning that has a control character.
+func (w Warning) String() string { return strings.Join(strings.Fields(w.Path+": "+w.Message), " ") }
+
+func (v *Verdict) add(more Verdict) {
+	v.refuse(more.Errors...)
+	for _, warning := range more.Warnings {
+		v.warn(warning.Path, warning.Message)
+	}
+}
+
+// refuse and warn skip repeats, since several operands can stumble over one setting.
+func (v *Verdict) refuse(problems ...*field.Error) {
+	for _, problem := range problems {
+		if !slices.ContainsFunc(v.Errors, func(known *field.Error) bool { return known.Error() == problem.Error() }) {
+			v.Errors = append(v.Errors, problem)
+		}
+	}
+}
+
+func (v *Verdict) warn(path, message string) {
+	if warning := (Warning{path, message}); !slices.Contains(v.Warnings, warning) {
+		v.Warnings = append(v.Warnings, warning)
+	}
+}
+
+var listIndex = regexp.MustCompile(`\[\d+\]`)
+
+// excusing turns into warnings the errors that the old object had too. An item that moved in its list is no new error.
+func (v Verdict) excusing(old field.ErrorList) Verdict {
+	identity := func(problem *field.Error) string { return listIndex.ReplaceAllString(problem.Error(), "[]") }
+	excuses := map[string]int{}
+	for _, problem := range old {
+		excuses[identity(problem)]++
+	}
+	ratcheted := Verdict{Warnings: slices.Clone(v.Warnings)}
+	for _, problem := range v.Errors {
+		if excuses[identity(problem)] == 0 {
+			ratcheted.refuse(problem)
+			continue
+		}
+		excuses[identity(problem)]--
+		ratcheted.warn(problem.Field, "still to be fixed: "+describe(problem))
+	}
+	return ratcheted
+}
+
+// v1Setting finds the paths that a message cites. No operand's spec has a section of these names.
+var v1Setting = regexp.MustCompile(`spec\.(deployment|networking|security|storage|virtualization|workloadSources)(\.\w+)+`)
+
+// inV1beta1 names each setting by its path in v1beta1.
+func (v Verdict) inV1beta1() Verdict {
+	respell := func(text string) string { return v1Setting.ReplaceAllStringFunc(text, conversion.V1beta1Path) }
+	var translated Verdict
+	for _, problem := range v.Errors {
+		moved := *problem
+		moved.Field, moved.Detail = conversion.V1beta1Path(problem.Field), respell(problem.Detail)
+		translated.refuse(&moved)
+	}
+	for _, warning := range v.Warnings {
+		translated.warn(conversion.V1beta1Path(warning.Path), respell(warning.Message))
+	}
+	return translated
+}
+
+// describe is an error without its path, and without "Invalid value" where no value follows.
+func describe(problem *field.Error) string {
+	if _, isOmitted := problem.BadValue.(field.OmitValueType); isOmitted && problem.Detail != "" {
+		return problem.Detail
+	}
+	return problem.ErrorBody()
+}
+
+// Refusals spells each error as "path: problem".
+func (v Verdict) Refusals() []string {
+	var lines []string
+	for _, problem := range v.Errors {
+		lines = append(lines, problem.Field+": "+describe(problem))
+	}
+	return lines
+}
