@@ -62,12 +62,12 @@ var operators = []operator{
 	},
 	{
 		kind:    kinds.New("migrations.kubevirt.io/v1alpha1", "MigController", "migcontrollers", kinds.Namespaced|kinds.Custom),
-		version: "v0.1.0",
+		version: "v0.2.0",
 		dialect: lifecycleDialect,
 	},
 	{
 		kind:    kinds.New("filerestore.kubevirt.io/v1alpha1", "FileRestoreOperator", "filerestoreoperators", kinds.Namespaced|kinds.Custom),
-		version: "v0.1.0",
+		version: "v0.0.6",
 		dialect: fileRestoreDialect,
 	},
 	{

@@ -1,0 +1,132 @@
+// Package manifest reads Kubernetes objects from files as people save them, and remembers the line of every field.
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+)
+
+// The limits of one file.
+const (
+	MaxBytes = 16 << 20
+	// MaxAliasedBytes bounds what all aliases together add. Each level of them can multiply the document.
+	MaxAliasedBytes = 1 << 20
+)
+
+// Error is a fault in a file.
+type Error struct {
+	File string
+	// Line counts from 1. It is 0 for a fault of the whole file.
+	Line    int
+	Problem string
+}
+
+func (e *Error) Error() string { return Position(e.File, e.Line) + ": " + e.Problem }
+
+// Position spells a place in a file as compilers do.
+func Position(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return file + ":" + strconv.Itoa(line)
+}
+
+// File is the objects of one file, in order, with lists unpacked.
+type File struct {
+	Name      string
+	Documents []Document
+}
+
+// Open reads the file at a path, or stdin for "-".
+func Open(path string, stdin io.Reader) (File, error) {
+	if path == "-" {
+		return Read("<stdin>", stdin)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return File{}, err
+	}
+	defer file.Close()
+	return Read(path, file)
+}
+
+// Read reads a stream of YAML documents, or JSON. A fault in the content is an *Error.
+func Read(name string, r io.Reader) (File, error) {
+	content, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	if err != nil {
+		return File{}, err
+	}
+	if len(content) > MaxBytes {
+		return File{}, &Error{File: name, Problem: fmt.Sprintf("the file is over the limit of %d MiB", MaxBytes>>20)}
+	}
+	file, values := File{Name: name}, valueReader{file: name}
+	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
+		var root yaml.Node
+		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+			return file, nil
+		} else if err != nil {
+			return File{}, syntaxError(name, content, err)
+		}
+		value, err := values.read(root.Content[0])
+		if err != nil {
+			return File{}, err
+		}
+		if err := file.add(value, root.Content[0]); err != nil {
+			return File{}, err
+		}
+	}
+}
+
+func (f *File) add(value any, node *yaml.Node) error {
+	object, isObject := value.(jsontree.Object)
+	if value == nil {
+		return nil
+	} else if !isObject {
+		return &Error{f.Name, node.Line, "a document must be a mapping, with lines such as `kind: HyperConverged`"}
+	}
+	document := Document{File: f.Name, Object: object, node: node}
+	items, hasItems := object["items"].([]any)
+	if !hasItems || !strings.HasSuffix(document.Kind(), "List") {
+		f.Documents = append(f.Documents, document)
+		return nil
+	}
+	for i, item := range items {
+		itemNode, _, _ := document.find(fmt.Sprintf("items[%d]", i))
+		if err := f.add(item, itemNode); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
+
+func syntaxError(name string, content []byte, err error) error {
+	match := parserMessage.FindStringSubmatch(err.Error())
+	if match == nil {
+		return &Error{File: name, Problem: err.Error()}
+	}
+	line, _ := strconv.Atoi(match[1])
+	// The parser does not always call a tab a tab, and may name the line on which the value before it began.
+	if strings.Contains(match[2], "tab character") || strings.Contains(match[2], "cannot start any token") {
+		number := 0
+		for text := range bytes.Lines(content) {
+			number++
+			isCandidate := number == max(line, 1) || number > line && strings.Contains(match[2], "tab")
+			if isCandidate && bytes.HasPrefix(bytes.TrimLeft(text, " -"), []byte("\t")) {
+				return &Error{name, number, "a tab indents this line; YAML allows only spaces"}
+			}
+		}
+	}
+	return &Error{name, line, "not valid YAML or JSON: " + match[2]}
+}
