@@ -88,3 +88,9 @@ func deleteOptions(live *unstructured.Unstructured) metav1.DeleteOptions {
 func Describe(object *unstructured.Unstructured) string {
 	return object.GetKind() + " " + object.GetName()
 }
+
+// IsSame reports whether two objects are one, whatever their versions and contents.
+func IsSame(a, b *unstructured.Unstructured) bool {
+	return a.GroupVersionKind().GroupKind() == b.GroupVersionKind().GroupKind() &&
+		a.GetNamespace() == b.GetNamespace() && a.GetName() == b.GetName()
+}

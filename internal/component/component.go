@@ -78,6 +78,8 @@ type Operand struct {
 	VersionField string
 	// VersionEnv is the variable that holds the version to expect.
 	VersionEnv string
+	// PlatformField is where its spec holds the platform's version, if it does.
+	PlatformField string
 	// Workloads are what would be lost with the resource.
 	Workloads []Workload
 }
@@ -138,6 +140,11 @@ func (l List) Find(name string) (Component, bool) {
 	return Component{}, false
 }
 
+// Dependents returns the components that need the named one.
+func (l List) Dependents(name string) List {
+	return slices.DeleteFunc(slices.Clone(l), func(c Component) bool { return !slices.Contains(c.Needs, name) })
+}
+
 // Configurable returns the names that spec.components accepts.
 func (l List) Configurable() []string {
 	var names []string
@@ -148,3 +155,6 @@ func (l List) Configurable() []string {
 	}
 	return names
 }
+
+// IsListed reports whether the component has an entry in status.components.
+func (c Component) IsListed() bool { return !c.Standing && (c.Operand != nil || c.Objects != nil) }

@@ -31,6 +31,7 @@ var kubeVirt = component.Component{
 		Name:            "kubevirt-kubevirt-hyperconverged",
 		VersionField:    "observedKubeVirtVersion",
 		VersionEnv:      "KUBEVIRT_VERSION",
+		PlatformField:   "spec.productVersion",
 		PatchAnnotation: component.KubeVirtPatch,
 		Gates: component.GateLists{
 			On:  "configuration.developerConfiguration.featureGates",

@@ -1,0 +1,72 @@
+// Command hco-operator turns a HyperConverged into a virtualization platform.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/operator"
+	"github.com/hyperconverged-operator/hyperconverged/internal/version"
+)
+
+func main() {
+	if err := run(); err != nil && !errors.Is(err, pflag.ErrHelp) {
+		fmt.Fprintln(os.Stderr, "hco-operator:", err)
+		os.Exit(1)
+	}
+}
+
+func run() (err error) {
+	var options operator.Options
+	kubeconfig := clientcmd.NewDefaultClientConfigLoadingRules()
+	flags := pflag.NewFlagSet("hco-operator", pflag.ContinueOnError)
+	flags.StringVar(&kubeconfig.ExplicitPath, "kubeconfig", "", "the cluster to manage (default: $KUBECONFIG, or the one that this pod is in)")
+	flags.StringVar(&options.Namespace, "namespace", os.Getenv("OPERATOR_NAMESPACE"), "the namespace of the operator and of the HyperConverged (default: $OPERATOR_NAMESPACE)")
+	flags.StringVar(&options.WebhookURL, "webhook-url", "", "outside a cluster: listen at https://HOST:PORT, and point the API server there")
+	flags.StringVar(&options.MetricsBindAddress, "metrics-bind-address", ":8443", "where to serve /metrics; 0 for nowhere")
+	flags.BoolVar(&options.MetricsSecure, "metrics-secure", true, "serve metrics over HTTPS, to clients that Kubernetes authorizes")
+	flags.StringVar(&options.HealthProbeBindAddress, "health-probe-bind-address", ":6060", "where to serve /livez and /readyz; 0 for nowhere")
+	flags.BoolVar(&options.LeaderElect, "leader-elect", true, "reconcile only while holding the lease, so that replicas can stand by")
+	verbosity := flags.IntP("verbosity", "v", 0, "how much to log: 0 says what changed, and more says why")
+	printsVersion := flags.Bool("version", false, "print the version and exit")
+	if err := flags.Parse(os.Args[1:]); err != nil {
+		return err
+	}
+
+	switch {
+	case *printsVersion:
+		fmt.Println("hco-operator", version.Get())
+		return nil
+	case flags.NArg() > 0:
+		return fmt.Errorf("unexpected argument %q; a switch is turned off as --leader-elect=false", flags.Arg(0))
+	case options.Namespace == "":
+		return errors.New("set --namespace or OPERATOR_NAMESPACE")
+	}
+	if problems := validation.IsDNS1123Label(options.Namespace); len(problems) > 0 {
+		return fmt.Errorf("--namespace %q: %s", options.Namespace, strings.Join(problems, "; "))
+	}
+	if options.Env, err = config.Parse(os.Getenv); err != nil {
+		return err
+	}
+	cluster, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(kubeconfig, nil).ClientConfig()
+	if err != nil {
+		return fmt.Errorf("--kubeconfig: %w", err)
+	}
+
+	logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: slog.Level(-*verbosity)}))
+	log.SetLogger(logger)
+	klog.SetLogger(logger)
+	return operator.Run(signals.SetupSignalHandler(), cluster, options)
+}

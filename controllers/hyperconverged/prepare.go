@@ -1,0 +1,64 @@
+package hyperconverged
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/upgrade"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// prepare makes, in one request, every change that the HyperConverged itself needs before an operand is written.
+func (r *reconciler) prepare(ctx context.Context, own *resource, in component.Input) (wrote bool, err error) {
+	if !in.IsUpgrading() {
+		return own.amend(ctx, func(object *unstructured.Unstructured) { claim(object, in) })
+	}
+	from, err := upgrade.From(in)
+	if err != nil {
+		return false, err
+	}
+	var addons *unstructured.Unstructured
+	if cnao, exists := r.engine.Components().Find("cnao"); exists {
+		if addons, err = own.cache.Get(ctx, cnao.Operand.Kind, in.Namespace, cnao.Operand.Name); err != nil {
+			return false, err
+		}
+	}
+	return own.amend(ctx, func(object *unstructured.Unstructured) {
+		claim(object, in)
+		upgrade.Amend(object, from, addons)
+	})
+}
+
+// claim adds our finalizer and label, and stores the settings that must not follow later changes of the cluster.
+func claim(object *unstructured.Unstructured, in component.Input) {
+	controllerutil.AddFinalizer(object, FinalizerName)
+	for path, value := range map[string]any{
+		"metadata.labels.app":                  hcov1.Name,
+		"spec.virtualization.evictionStrategy": string(in.Spec.Virtualization.EvictionStrategy),
+		"spec.workloadSources":                 jsontree.Object{},
+	} {
+		if jsontree.IsZero(jsontree.Get[any](object.Object, path)) {
+			jsontree.Set(object.Object, path, value)
+		}
+	}
+}
+
+// tidy removes the leftovers of the version that is being upgraded, once.
+func (r *reconciler) tidy(ctx context.Context, in component.Input) error {
+	name := string(in.UID) + " from " + in.RecordedVersion()
+	if !in.IsUpgrading() || r.tidied == name {
+		return nil
+	}
+	from, err := upgrade.From(in)
+	if err == nil {
+		err = upgrade.RemoveLeftovers(ctx, r.engine.Writer().Cache, in, from)
+	}
+	if err == nil {
+		r.tidied = name
+	}
+	return err
+}

@@ -1,0 +1,197 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/health"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/render"
+	"github.com/hyperconverged-operator/hyperconverged/internal/report"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// install writes a wanted component and judges it. What cannot be rendered stays as it is, and is still judged.
+func (s *step) install(ctx context.Context) {
+	if s.out.Invalid = render.Check(s.Component, s.in); s.out.Invalid != nil {
+		s.observe(ctx)
+		return
+	}
+	if s.Operand != nil {
+		if live, isServed := s.readOperand(ctx); isServed {
+			s.judgeOperand(s.writeOperand(ctx, live))
+		} else {
+			return
+		}
+	}
+	s.judgeObjects(s.writeObjects(ctx))
+}
+
+// observe judges a component without writing it.
+func (s *step) observe(ctx context.Context) {
+	if s.Operand != nil {
+		if live, isServed := s.readOperand(ctx); isServed {
+			s.judgeOperand(apply.Result{Live: live})
+		}
+	}
+	objects, err := s.inventory(ctx, s.Component)
+	s.fail(err)
+	s.judgeObjects(unchanged(objects))
+}
+
+func (s *step) inspect(ctx context.Context) {
+	switch {
+	case s.Standing && s.want.Level == component.Off:
+		s.remove(ctx, func(component.Component) bool { return false })
+	case !s.want.Exists():
+		s.absent()
+	case s.Standing:
+		s.install(ctx)
+	default:
+		s.observe(ctx)
+	}
+}
+
+func (s *step) pause(ctx context.Context) {
+	if s.want.Exists() {
+		s.observe(ctx)
+	}
+	text := s.Name + " is paused"
+	if until := s.in.Spec.Components[s.Name].Until; until != nil {
+		text += " until " + until.UTC().Format(time.RFC3339)
+		s.out.RecheckIn(until.Sub(s.in.Now))
+	}
+	s.out.State = hcov1.ComponentPaused
+	s.out.Findings = append(s.out.Findings, health.Finding{Condition: hcov1.ConditionUpgradeable, Reason: report.ReasonPaused, Message: text})
+}
+
+// absent reports a component that rightly does not exist.
+func (s *step) absent() {
+	switch {
+	case s.in.Spec.Components[s.Name].ManagementState == hcov1.Removed && s.want.Level == component.Off:
+		s.out.State = hcov1.ComponentRemoved
+	case s.want.Level == component.Off, s.Operand != nil:
+		s.out.State = hcov1.ComponentNotInstalled
+		s.note(s.want.Why)
+	}
+}
+
+// readOperand returns the live resource, or reports why its kind cannot be reached.
+func (s *step) readOperand(ctx context.Context) (live *unstructured.Unstructured, isServed bool) {
+	live, err := s.writer.Live(ctx, s.Operand.Kind, s.namespace, s.Operand.Name)
+	switch {
+	case watch.IsNotServed(err) && s.want.Level == component.Optional:
+		s.out.State = hcov1.ComponentNotInstalled
+		s.note(err.Error())
+	case watch.IsNotServed(err):
+		s.out.Health = health.Unavailable(s.Operand.Kind.Kind, err.Error())
+	case err != nil:
+		s.out.State = hcov1.ComponentUnavailable
+		s.fail(err)
+	}
+	return live, err == nil
+}
+
+func (s *step) writeOperand(ctx context.Context, live *unstructured.Unstructured) apply.Result {
+	resource, err := render.Operand(s.Component, s.in)
+	if err != nil {
+		s.out.Invalid = err
+		return apply.Result{Live: live}
+	}
+	contest := s.contests.of(s.Name)
+	defer func() { s.reportContest(contest) }()
+	if live != nil && resource.IsApplied(live) && contest.backOff(s.in.Now) > 0 {
+		return apply.Result{Live: live}
+	}
+
+	result, err := s.writer.Replace(ctx, resource.Operand)
+	s.fail(err)
+	contest.record(result, s.in.Now)
+	for _, path := range result.Dropped {
+		s.note(resource.BlameUnknown(path, nil).Error())
+	}
+	return result
+}
+
+func (s *step) judgeOperand(result apply.Result) {
+	operand, live := s.Operand, result.Live
+	if live == nil {
+		s.out.Health = health.Unavailable(operand.Kind.Kind, "it has not been created")
+		return
+	}
+	s.out.Results = append(s.out.Results, result)
+	s.out.ObservedVersion = observedVersion(operand, live)
+	s.out.TargetVersion = cmp.Or(s.out.TargetVersion, s.env.Get(operand.VersionEnv))
+	s.out.Health = health.OfOperand(live, s.out.ObservedVersion != "")
+	if operand.Remark != nil {
+		s.note(operand.Remark(s.in))
+	}
+}
+
+func observedVersion(operand *component.Operand, live *unstructured.Unstructured) string {
+	if live == nil {
+		return ""
+	}
+	return jsontree.Get[string](live.Object, "status."+cmp.Or(operand.VersionField, "observedVersion"))
+}
+
+// writeObjects applies the component's other objects and, once all of them are in place, prunes the rest.
+func (s *step) writeObjects(ctx context.Context) []apply.Result {
+	existing, err := s.inventory(ctx, s.Component)
+	if err != nil {
+		s.fail(err)
+		return nil
+	}
+	objects, err := render.Objects(s.Component, s.in)
+	if err != nil {
+		s.out.Invalid = errors.Join(s.out.Invalid, fmt.Errorf("%s: %w", s.Name, err))
+		return unchanged(existing)
+	}
+
+	var results []apply.Result
+	for _, object := range objects {
+		result, err := s.writer.Apply(ctx, s.Name, object)
+		s.fail(err)
+		results = append(results, result)
+		existing = slices.DeleteFunc(existing, func(old held) bool { return apply.IsSame(old.live, object) })
+	}
+	if s.out.Err != nil {
+		return append(results, unchanged(existing)...)
+	}
+	return append(results, s.deleteAll(ctx, existing)...)
+}
+
+// judgeObjects looks at the component's own pods. They set its state, but never the platform's conditions.
+func (s *step) judgeObjects(results []apply.Result) {
+	s.out.Results = append(s.out.Results, results...)
+	s.out.State = cmp.Or(s.out.State, hcov1.ComponentReady)
+	for _, result := range results {
+		if result.Live == nil || result.Action == apply.Deleted {
+			continue
+		}
+		if waiting := health.Rollout(result.Live); waiting != "" {
+			s.note(waiting)
+			if health.Stuck(result.Live) != "" {
+				s.out.State = hcov1.ComponentDegraded
+			} else if s.out.State == hcov1.ComponentReady {
+				s.out.State = hcov1.ComponentProgressing
+			}
+		}
+	}
+	if s.Conditions != nil {
+		s.out.Conditions = append(s.out.Conditions, s.Conditions(s.in)...)
+	}
+}
+
+func (s *step) fail(err error) { s.out.Err = errors.Join(s.out.Err, err) }
+
+func (s *step) note(text string) { s.out.Notes = append(s.out.Notes, text) }

@@ -1,0 +1,117 @@
+// Package operator wires the controllers, the webhooks and the metrics into one process.
+package operator
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	managerconfig "sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	registry "sigs.k8s.io/controller-runtime/pkg/metrics"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"github.com/hyperconverged-operator/hyperconverged/controllers/hyperconverged"
+	"github.com/hyperconverged-operator/hyperconverged/internal/admission"
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/conversion"
+	"github.com/hyperconverged-operator/hyperconverged/internal/engine"
+	"github.com/hyperconverged-operator/hyperconverged/internal/events"
+	"github.com/hyperconverged-operator/hyperconverged/internal/metrics"
+	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
+)
+
+// leaseName is upstream's, so that during a takeover only one of the two operators leads.
+const leaseName = "hyperconverged-cluster-operator-lock"
+
+// Options are the operator's flags and environment.
+type Options struct {
+	Namespace string
+	// WebhookURL is where the API server reaches an operator that runs outside the cluster.
+	WebhookURL string
+	// An address of "0" serves nothing.
+	MetricsBindAddress, HealthProbeBindAddress string
+	MetricsSecure, LeaderElect                 bool
+	Env                                        config.Env
+}
+
+// Run runs the operator until ctx ends or it loses its lease.
+func Run(ctx context.Context, cluster *rest.Config, options Options) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	cluster = rest.CopyConfig(cluster)
+	cluster.UserAgent = apply.FieldManager
+	cluster.QPS = -1 // The API server's priority and fairness does this better.
+	cluster.WarningHandler = rest.NoWarnings{}
+
+	mgr, err := manager.New(cluster, manager.Options{
+		Scheme:                        runtime.NewScheme(),
+		Metrics:                       metricsserver.Options{BindAddress: options.MetricsBindAddress, SecureServing: options.MetricsSecure},
+		HealthProbeBindAddress:        options.HealthProbeBindAddress,
+		LivenessEndpointName:          "/livez",
+		LeaderElection:                options.LeaderElect,
+		LeaderElectionID:              leaseName,
+		LeaderElectionNamespace:       options.Namespace,
+		LeaderElectionReleaseOnCancel: true,
+		Controller:                    managerconfig.Controller{SkipNameValidation: new(true)},
+	})
+	if err != nil {
+		return fmt.Errorf("setting up the manager: %w", err)
+	}
+	cache, err := watch.NewCache(ctx, cluster)
+	if err != nil {
+		return err
+	}
+	recorder, err := events.Start(ctx, cluster)
+	if err != nil {
+		return err
+	}
+	collector := metrics.New()
+	if err := registry.Registry.Register(collector); err != nil {
+		return err
+	}
+	defer collector.Withdraw()
+
+	platform := engine.New(cache, options.Namespace, options.Env, operands.All())
+	if err := hyperconverged.RegisterReconciler(mgr, platform, recorder, collector); err != nil {
+		return err
+	}
+	if err := serveWebhooks(mgr, platform, options); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+func serveWebhooks(mgr manager.Manager, platform *engine.Engine, options Options) error {
+	keeper, err := serving.New(platform.Writer().Cache, serving.Options{
+		Namespace: options.Namespace, URL: options.WebhookURL, Version: options.Env.PlatformVersion, Elected: mgr.Elected(),
+	})
+	if err != nil {
+		return err
+	}
+	host, port := keeper.Address()
+	server := webhook.NewServer(webhook.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){
+		func(config *tls.Config) { config.GetCertificate = keeper.GetCertificate },
+	}})
+	server.Register(serving.ConvertPath, conversion.Handler())
+	admission.Register(server, platform)
+
+	// Readiness waits for no cache and no operand: listing a HyperConverged can need our own conversion.
+	isListening := server.StartedChecker()
+	isReady := func(request *http.Request) error {
+		if err := keeper.Ready(); err != nil {
+			return err
+		}
+		return isListening(request)
+	}
+	return errors.Join(mgr.Add(server), mgr.Add(keeper), mgr.AddReadyzCheck("webhooks", isReady), mgr.AddHealthzCheck("ping", healthz.Ping))
+}

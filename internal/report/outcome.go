@@ -1,0 +1,76 @@
+// Package report turns what a pass found into the HyperConverged's status. It is pure.
+package report
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/health"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// Outcome is what one pass made of one component.
+type Outcome struct {
+	Name string
+	// Health has no state for a component that status does not list.
+	health.Health
+	ObservedVersion, TargetVersion string
+	// Notes are for the component's message. They change no condition.
+	Notes []string
+	// Conditions are added to the HyperConverged's own.
+	Conditions []metav1.Condition
+	// Results has an entry for each of its objects that exists.
+	Results []apply.Result
+
+	// Invalid is why it could not be rendered. Only a change to its input can help.
+	Invalid error
+	// Err is why a request failed. It is worth another try.
+	Err error
+	// Recheck, if set, is how soon to look again at something that no watch reports.
+	Recheck time.Duration
+}
+
+// Wrote reports whether the pass changed any of the component's objects.
+func (o Outcome) Wrote() bool {
+	return slices.ContainsFunc(o.Results, func(result apply.Result) bool { return result.Action != apply.Unchanged })
+}
+
+// RecheckIn asks for another pass after a delay, unless one is due earlier.
+func (o *Outcome) RecheckIn(delay time.Duration) {
+	if delay > 0 && (o.Recheck == 0 || delay < o.Recheck) {
+		o.Recheck = delay
+	}
+}
+
+// failures returns what kept the component from being applied.
+func (o Outcome) failures() []string {
+	var texts []string
+	for _, err := range []error{o.Invalid, o.Err} {
+		if err != nil {
+			texts = append(texts, strings.Split(err.Error(), "\n")...)
+		}
+	}
+	return texts
+}
+
+func (o Outcome) isAtTarget() bool {
+	return o.TargetVersion == "" || health.SameVersion(o.ObservedVersion, o.TargetVersion)
+}
+
+func (o Outcome) status() hcov1.ComponentStatus {
+	state, texts := o.State, o.failures()
+	if len(texts) > 0 && (state == hcov1.ComponentReady || state == hcov1.ComponentProgressing) {
+		state = hcov1.ComponentDegraded
+	}
+	for _, finding := range o.Findings {
+		texts = append(texts, finding.Message)
+	}
+	return hcov1.ComponentStatus{
+		Name: o.Name, State: state, ObservedVersion: o.ObservedVersion, TargetVersion: o.TargetVersion,
+		Message: message(append(texts, o.Notes...)),
+	}
+}

@@ -1,0 +1,157 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/health"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsonpatch"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// Pass is all that one pass found.
+type Pass struct {
+	component.Input
+	Outcomes []Outcome
+	// Err is a failure that belongs to no component.
+	Err error
+	// Blocked is why an uninstall may not go on.
+	Blocked error
+}
+
+// Retryable joins the errors that are worth another try.
+func (p Pass) Retryable() error {
+	errs := []error{p.Err}
+	for _, outcome := range p.Outcomes {
+		errs = append(errs, outcome.Err)
+	}
+	return errors.Join(errs...)
+}
+
+// Status returns the status that the HyperConverged should have.
+func (p Pass) Status() hcov1.HyperConvergedStatus {
+	status := p.Input.Status
+	status.ObservedGeneration = p.Generation
+	if p.Outcomes != nil {
+		status.InfrastructureHighlyAvailable, status.NodeInfo = new(p.Cluster.Nodes.HighlyAvailable), p.Cluster.Nodes.NodeInfo
+		status.Components, status.RelatedObjects = p.components(), p.relatedObjects()
+	}
+
+	s := p.summary()
+	isUpgrading := p.IsUpgrading()
+	if isUpgrading {
+		awaited := p.upgradeAwaits()
+		if isUpgrading = len(awaited) > 0; isUpgrading && p.DeletionTimestamp == nil {
+			awaited[0] = fmt.Sprintf("Upgrading from %s to %s: %s", orNone(p.RecordedVersion()), p.Platform, awaited[0])
+			s.progressing = Condition(hcov1.ConditionProgressing, yes, ReasonUpgrading, awaited...)
+		}
+	}
+	if !isUpgrading {
+		status.Versions = []hcov1.Version{{Name: component.VersionName, Version: p.Platform}}
+	}
+
+	conditions := append(s.list(), p.taint()...)
+	for _, outcome := range p.Outcomes {
+		conditions = append(conditions, outcome.Conditions...)
+	}
+	status.Conditions = Stamp(conditions, status.Conditions, p.Generation, p.Now)
+	status.SystemHealthStatus = systemHealth(conditions, isUpgrading)
+	return status
+}
+
+// Misplaced returns the status of a HyperConverged that is not the one that we reconcile.
+func Misplaced(in component.Input, namespace string) hcov1.HyperConvergedStatus {
+	s := failed(ReasonInvalidRequest, []string{fmt.Sprintf("Only the HyperConverged named %s, in namespace %s, is used", hcov1.Name, namespace)})
+	return hcov1.HyperConvergedStatus{
+		ObservedGeneration: in.Generation,
+		Conditions:         Stamp(s.list(), in.Status.Conditions, in.Generation, in.Now),
+		SystemHealthStatus: hcov1.SystemError,
+	}
+}
+
+func (p Pass) summary() summary {
+	failures := Outcome{Err: p.Err}.failures()
+	var findings []health.Finding
+	for _, outcome := range p.Outcomes {
+		findings = append(findings, outcome.Findings...)
+		failures = append(failures, outcome.failures()...)
+	}
+
+	switch {
+	case p.Blocked != nil:
+		s := completed().with(findings)
+		s.complete = Condition(hcov1.ConditionReconcileComplete, no, ReasonUninstallBlocked, Outcome{Err: p.Blocked}.failures()...)
+		return s
+	case len(failures) > 0:
+		return failed(ReasonFailed, failures).with(findings)
+	case p.DeletionTimestamp != nil:
+		return uniform(ReasonUninstalling, "The platform is being removed", no, no, yes, no, no).with(findings)
+	case len(p.Input.Status.Conditions) == 0:
+		return initial()
+	}
+	s := completed().with(findings)
+	if ignored := slices.Concat(p.Invalid, p.Harmless); len(ignored) > 0 {
+		s.complete.Message = message([]string{"Done, but these settings are invalid and unused: " + ignored.ToAggregate().Error()})
+	}
+	return s
+}
+
+// upgradeAwaits lists what keeps an upgrade of the platform from being complete.
+func (p Pass) upgradeAwaits() []string {
+	var awaited []string
+	if p.Err != nil || p.DeletionTimestamp != nil {
+		awaited = append(awaited, "see ReconcileComplete")
+	}
+	for _, outcome := range p.Outcomes {
+		switch {
+		case len(outcome.Findings) > 0, len(outcome.failures()) > 0:
+			awaited = append(awaited, outcome.status().Message)
+		case !outcome.isAtTarget():
+			awaited = append(awaited, fmt.Sprintf("%s reports %s, not %s", outcome.Name, orNone(outcome.ObservedVersion), outcome.TargetVersion))
+		case outcome.Wrote(), outcome.ObservedVersion != "" && outcome.State == hcov1.ComponentProgressing:
+			awaited = append(awaited, outcome.Name+" is being updated")
+		}
+	}
+	return awaited
+}
+
+func (p Pass) taint() []metav1.Condition {
+	patches := slices.DeleteFunc(component.PatchAnnotations(), func(key string) bool { return jsonpatch.Count(p.Annotations[key]) == 0 })
+	if len(patches) == 0 {
+		return nil
+	}
+	return []metav1.Condition{Condition(hcov1.ConditionTaintedConfiguration, yes, ReasonTainted,
+		"Unsupported JSON patches are in use: "+strings.Join(patches, ", "))}
+}
+
+func (p Pass) components() []hcov1.ComponentStatus {
+	var listed []hcov1.ComponentStatus
+	for _, outcome := range p.Outcomes {
+		if outcome.State != "" {
+			listed = append(listed, outcome.status())
+		}
+	}
+	return listed
+}
+
+// relatedObjects leaves out resource versions, or every status update of an operand would be one of ours.
+func (p Pass) relatedObjects() []corev1.ObjectReference {
+	var related []corev1.ObjectReference
+	for _, outcome := range p.Outcomes {
+		for _, result := range outcome.Results {
+			if live := result.Live; live != nil && result.Action != apply.Deleted {
+				related = append(related, corev1.ObjectReference{
+					APIVersion: live.GetAPIVersion(), Kind: live.GetKind(), Namespace: live.GetNamespace(), Name: live.GetName(), UID: live.GetUID(),
+				})
+			}
+		}
+	}
+	return related
+}

@@ -1,0 +1,121 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/health"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// The reasons that no operand's kind is part of. All but those of an uninstall and a pause are upstream's.
+const (
+	ReasonInit             = "Init"
+	ReasonCompleted        = "ReconcileCompleted"
+	ReasonFailed           = "ReconcileFailed"
+	ReasonUnknown          = "StatusUnknown"
+	ReasonInvalidRequest   = "InvalidRequest"
+	ReasonDegraded         = "HCODegraded"
+	ReasonProgressing      = "HCOProgressing"
+	ReasonUpgrading        = "HCOUpgrading"
+	ReasonTainted          = "UnsupportedFeatureAnnotation"
+	ReasonPaused           = "ComponentPaused"
+	ReasonUninstalling     = "Uninstalling"
+	ReasonUninstallBlocked = "UninstallBlocked"
+)
+
+const (
+	yes, no, unknown = metav1.ConditionTrue, metav1.ConditionFalse, metav1.ConditionUnknown
+)
+
+// summary is the five conditions that are always present.
+type summary struct {
+	complete, available, progressing, degraded, upgradeable metav1.Condition
+}
+
+func (s summary) list() []metav1.Condition {
+	return []metav1.Condition{s.complete, s.available, s.progressing, s.degraded, s.upgradeable}
+}
+
+// uniform returns a summary with one reason. The values are in the order of list.
+func uniform(reason, text string, values ...metav1.ConditionStatus) summary {
+	return summary{
+		complete:    Condition(hcov1.ConditionReconcileComplete, values[0], reason, text),
+		available:   Condition(hcov1.ConditionAvailable, values[1], reason, text),
+		progressing: Condition(hcov1.ConditionProgressing, values[2], reason, text),
+		degraded:    Condition(hcov1.ConditionDegraded, values[3], reason, text),
+		upgradeable: Condition(hcov1.ConditionUpgradeable, values[4], reason, text),
+	}
+}
+
+func initial() summary {
+	return uniform(ReasonInit, "The platform is being set up", unknown, no, yes, no, unknown)
+}
+
+func failed(reason string, texts []string) summary {
+	s := uniform(ReasonUnknown, "See ReconcileComplete", no, unknown, unknown, unknown, unknown)
+	s.complete = Condition(hcov1.ConditionReconcileComplete, no, reason, texts...)
+	return s
+}
+
+func completed() summary {
+	return uniform(ReasonCompleted, "Every component is as the spec asks", yes, yes, no, no, yes)
+}
+
+// with lays findings over a summary. A condition takes the reason of its last finding and the messages of all.
+func (s summary) with(findings []health.Finding) summary {
+	var refusals, others []health.Finding
+	for _, finding := range findings {
+		switch {
+		case strings.HasSuffix(finding.Reason, health.NotUpgradeable), finding.Reason == ReasonPaused:
+			refusals = append(refusals, finding)
+		case finding.Condition == hcov1.ConditionProgressing:
+			others = append(others, finding, health.Finding{Condition: hcov1.ConditionUpgradeable, Reason: finding.Reason, Message: finding.Message})
+		default:
+			others = append(others, finding)
+		}
+	}
+	findings = slices.Concat(others, refusals) // OLM is held back by a refusal's reason, so that one must show.
+
+	lay := func(condition *metav1.Condition, bad metav1.ConditionStatus) bool {
+		var reason string
+		var texts []string
+		for _, finding := range findings {
+			if finding.Condition == condition.Type {
+				reason, texts = finding.Reason, append(texts, finding.Message)
+			}
+		}
+		if reason != "" {
+			*condition = Condition(condition.Type, bad, reason, texts...)
+		}
+		return reason != ""
+	}
+	if lay(&s.degraded, yes) && s.complete.Status == yes {
+		s.available = Condition(hcov1.ConditionAvailable, no, ReasonDegraded, s.degraded.Message)
+		s.upgradeable = Condition(hcov1.ConditionUpgradeable, no, ReasonDegraded, s.degraded.Message)
+	}
+	lay(&s.progressing, yes)
+	lay(&s.upgradeable, no)
+	if lay(&s.available, no) && s.degraded.Status == yes {
+		s.available.Message = message(slices.Concat(strings.Split(s.available.Message, "; "), strings.Split(s.degraded.Message, "; ")))
+	}
+	return s
+}
+
+// systemHealth sums conditions up. An upgrade is expected to be unavailable and progressing at times.
+func systemHealth(conditions []metav1.Condition, isUpgrading bool) hcov1.SystemHealth {
+	is := func(conditionType string) bool { return meta.IsStatusConditionTrue(conditions, conditionType) }
+	switch {
+	case is(hcov1.ConditionDegraded), !isUpgrading && !is(hcov1.ConditionAvailable):
+		return hcov1.SystemError
+	case !is(hcov1.ConditionReconcileComplete), !isUpgrading && is(hcov1.ConditionProgressing):
+		return hcov1.SystemWarning
+	}
+	return hcov1.SystemHealthy
+}
+
+func orNone(version string) string { return cmp.Or(version, "no version") }

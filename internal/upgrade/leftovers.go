@@ -1,0 +1,65 @@
+package upgrade
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/blang/semver/v4"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+)
+
+// Leftover is an object that some versions made and no later one wants.
+type Leftover struct {
+	component.Place
+	Name   string
+	madeBy semver.Range
+}
+
+// Leftovers lists them all.
+func Leftovers() []Leftover {
+	passt, iommufd := semver.MustParseRange(">=1.16.0 <1.19.0"), semver.MustParseRange(">=1.18.0 <1.19.0")
+	all := []Leftover{{component.Place{Kind: kinds.NetworkAttachmentDefinition, Namespace: "default"}, "primary-udn-kubevirt-binding", passt}}
+	for _, place := range component.Here(kinds.DaemonSet, kinds.ServiceAccount, kinds.SecurityContextConstraints) {
+		all = append(all, Leftover{place, "passt-binding-cni", passt}, Leftover{place, "iommufd-device-plugin", iommufd})
+	}
+	return all
+}
+
+// policyVersionLabel marks the NetworkPolicies that came with one version of the platform.
+const policyVersionLabel = "np.kubevirt.io/version"
+
+// RemoveLeftovers deletes what the version that an upgrade started at made and the new one does not. A kind that the
+// cluster lacks has nothing to delete.
+func RemoveLeftovers(ctx context.Context, cache *watch.Cache, in component.Input, from semver.Version) error {
+	var errs []error
+	remove := func(kind kinds.Kind, namespace, name string) {
+		if err := cache.Client(kind, namespace).Delete(ctx, name, metav1.DeleteOptions{}); err == nil {
+			log.FromContext(ctx).Info("Deleted a leftover of an earlier version", "kind", kind.Kind, "name", name)
+		} else if !apierrors.IsNotFound(err) {
+			errs = append(errs, fmt.Errorf("deleting the leftover %s %s: %w", kind.Kind, name, err))
+		}
+	}
+	for _, leftover := range Leftovers() {
+		if leftover.madeBy(from) {
+			remove(leftover.Kind, cmp.Or(leftover.Namespace, in.Namespace), leftover.Name)
+		}
+	}
+
+	stale := metav1.ListOptions{LabelSelector: fmt.Sprintf("%[1]s,%[1]s!=%s", policyVersionLabel, in.Platform)}
+	policies, err := cache.Metadata.Resource(kinds.NetworkPolicy.Resource()).Namespace(in.Namespace).List(ctx, stale)
+	if err != nil {
+		return errors.Join(append(errs, fmt.Errorf("listing stale NetworkPolicies: %w", err))...)
+	}
+	for _, policy := range policies.Items {
+		remove(kinds.NetworkPolicy, in.Namespace, policy.Name)
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,74 @@
+// Package upgrade clears away what earlier versions of the platform left, while the platform's version moves.
+package upgrade
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/blang/semver/v4"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+)
+
+const (
+	completionTimeout = "spec.virtualization.liveMigrationConfig.completionTimeoutPerGiB"
+	gatesPointer      = "/spec/configuration/developerConfiguration/featureGates/-"
+)
+
+var before119 = semver.MustParseRange("<1.19.0")
+
+// From returns the version that an upgrade started at.
+func From(in component.Input) (semver.Version, error) {
+	if in.RecordedVersion() == "" {
+		return semver.Version{}, nil
+	}
+	from, err := semver.ParseTolerant(in.RecordedVersion())
+	if err != nil {
+		return from, fmt.Errorf("status.versions: %q is not a version: %w", in.RecordedVersion(), err)
+	}
+	return from, nil
+}
+
+// Amend brings the settings of an older platform up to date, in place. addons is the live NetworkAddonsConfig, or nil.
+func Amend(hyperConverged *unstructured.Unstructured, from semver.Version, addons *unstructured.Unstructured) {
+	if before119(from) && jsontree.Get[int64](hyperConverged.Object, completionTimeout) == 150 {
+		jsontree.Set(hyperConverged.Object, completionTimeout, int64(20)) // Both were defaults.
+	}
+
+	annotations := hyperConverged.GetAnnotations()
+	if annotations == nil {
+		annotations = map[string]string{}
+	}
+	dropTemplateGate(annotations)
+	if _, isChosen := annotations[settings.OVSAnnotation]; !isChosen && addons != nil {
+		annotations[settings.OVSAnnotation] = fmt.Sprint(jsontree.Get[any](addons.Object, "spec.ovs") != nil)
+	}
+	if len(annotations) == 0 {
+		annotations = nil
+	}
+	hyperConverged.SetAnnotations(annotations)
+}
+
+// dropTemplateGate removes the patch operation by which admins switched on a gate that is now on by default.
+func dropTemplateGate(annotations map[string]string) {
+	var operations []json.RawMessage
+	if json.Unmarshal([]byte(annotations[component.KubeVirtPatch]), &operations) != nil {
+		return
+	}
+	i := slices.IndexFunc(operations, func(text json.RawMessage) bool {
+		var operation struct{ Op, Path, Value string }
+		return json.Unmarshal(text, &operation) == nil && operation.Op == "add" && operation.Path == gatesPointer && operation.Value == "Template"
+	})
+	switch {
+	case i < 0:
+	case len(operations) == 1:
+		delete(annotations, component.KubeVirtPatch)
+	default:
+		text, _ := json.Marshal(slices.Delete(operations, i, i+1)) // It was JSON a moment ago.
+		annotations[component.KubeVirtPatch] = string(text)
+	}
+}
