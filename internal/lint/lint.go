@@ -1,0 +1,162 @@
+// Package lint finds what a cluster would refuse or drop of a HyperConverged, and says where and how to fix it.
+package lint
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/admission"
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/conversion"
+	"github.com/hyperconverged-operator/hyperconverged/internal/crdschema"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/offline"
+	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
+	hcov1beta1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1beta1"
+)
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	// Error is a setting that would be refused, or silently lost.
+	Error Severity = "error"
+	// Warning is a setting that is accepted and is unlikely to do what was meant.
+	Warning Severity = "warning"
+	// Hint is a better way to say the same.
+	Hint Severity = "hint"
+)
+
+// Finding is one thing to fix.
+type Finding struct {
+	File     string   `json:"file"`
+	Line     int      `json:"line,omitempty"`
+	Severity Severity `json:"severity"`
+	// Path is in the layout of the file's own API version.
+	Path    string `json:"path,omitempty"`
+	Message string `json:"message"`
+}
+
+// String is one line, in the form that editors and CI systems recognize.
+func (f Finding) String() string {
+	parts := []string{manifest.Position(f.File, f.Line), string(f.Severity), f.Path, f.Message}
+	return terminal.Line(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": "))
+}
+
+// Report is what became of a HyperConverged.
+type Report struct {
+	// Findings are in the order of their lines.
+	Findings []Finding
+	// Refused is set if a cluster would not take the object. Then the rest is incomplete.
+	Refused bool
+	// Stored is the object as the operator would read it.
+	Stored jsontree.Object
+	// Operands are the resources that would exist.
+	Operands []offline.Operand
+}
+
+// Linter checks HyperConverged objects against a cluster.
+type Linter struct {
+	Cluster    offline.Cluster
+	Components component.List
+	// Namespace is the operator's. If empty, any will do.
+	Namespace string
+}
+
+// check is the work on one document.
+type check struct {
+	Linter
+	Report
+	document manifest.Document
+	written  *unstructured.Unstructured
+}
+
+// Check takes a document through schema, admission and rendering. An error is a failure to check, not a finding.
+func (l Linter) Check(ctx context.Context, document manifest.Document) (Report, error) {
+	c := &check{Linter: l, document: document, written: document.Intent(cmp.Or(l.Namespace, manifest.DefaultNamespace))}
+	err := c.run(ctx)
+	slices.SortStableFunc(c.Findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
+	return c.Report, err
+}
+
+func (c *check) run(ctx context.Context) error {
+	submission, err := offline.Submit(ctx, c.written)
+	if err != nil {
+		return err
+	}
+	if err := c.explainUnknown(submission.Unknown); err != nil {
+		return err
+	}
+	c.addVerdict(submission.Verdict)
+	if c.Stored = submission.Stored; c.Stored == nil {
+		return nil
+	}
+	if c.Namespace != "" && c.written.GetNamespace() != c.Namespace {
+		c.refuse(field.Invalid(field.NewPath("metadata", "namespace"), c.written.GetNamespace(), "must be "+c.Namespace+", where the operator runs"))
+	}
+
+	in, err := c.Cluster.Observe(ctx, c.Stored)
+	if err != nil {
+		return err
+	}
+	c.checkMovedGates(submission.Mutated)
+	c.addVerdict(admission.Write{Components: c.Components, Submitted: submission.Mutated, New: in}.Check())
+	for _, warning := range slices.Concat(WithoutEffect(c.Components, in), pitfalls(in)) {
+		c.add(Warning, c.asWritten(warning.Path), warning.Message)
+	}
+	return c.checkOperands(ctx, in)
+}
+
+func (c *check) addVerdict(verdict admission.Verdict) {
+	// Admission, which a cluster would not have reached, stumbles again over what the schema refused.
+	earlier := slices.Clone(c.Findings)
+	isReported := func(path string) bool {
+		return slices.ContainsFunc(earlier, func(f Finding) bool { return f.Severity == Error && f.Path == path })
+	}
+	for _, problem := range verdict.Errors {
+		if c.Refused = true; !isReported(problem.Field) {
+			c.refuse(problem)
+		}
+	}
+	for _, warning := range verdict.Warnings {
+		if !isReported(warning.Path) {
+			c.add(Warning, warning.Path, warning.Message)
+		}
+	}
+}
+
+func (c *check) refuse(problem *field.Error) {
+	c.Refused = true
+	message := crdschema.Explain(problem)
+	if problem.Field == gatesPath && problem.Type == field.ErrorTypeTypeInvalid {
+		message = c.gateLayout()
+	}
+	c.add(Error, problem.Field, message)
+}
+
+func (c *check) add(severity Severity, path, message string) {
+	line, _ := c.document.Line(c.locate(path))
+	finding := Finding{File: c.document.File, Line: line, Severity: severity, Path: path, Message: message}
+	if !slices.Contains(c.Findings, finding) {
+		c.Findings = append(c.Findings, finding)
+	}
+}
+
+func (c *check) isV1beta1() bool {
+	return c.written.GroupVersionKind().GroupVersion() == hcov1beta1.GroupVersion
+}
+
+// asWritten returns a v1 path in the layout of the file.
+func (c *check) asWritten(v1Path string) string {
+	if c.isV1beta1() {
+		return conversion.V1beta1Path(v1Path)
+	}
+	return v1Path
+}

@@ -1,0 +1,100 @@
+package lint
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/crdschema"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/offline"
+	"github.com/hyperconverged-operator/hyperconverged/internal/shape"
+)
+
+// checkOperands does by the operands' schemas what admission does by dry runs.
+func (c *check) checkOperands(ctx context.Context, in component.Input) error {
+	wasRefused := c.Refused
+	for _, part := range c.Components {
+		if part.Operand == nil || !in.Want(part).Exists() {
+			continue
+		}
+		operand, err := offline.Render(ctx, c.Cluster, part, in)
+		if err != nil && wasRefused {
+			continue // Admission has said why.
+		} else if err != nil {
+			return fmt.Errorf("rendering %s: %w", part.Name, err)
+		}
+		c.Operands = append(c.Operands, operand)
+
+		found := len(c.Findings)
+		if operand.Schema == nil {
+			c.checkWithoutSchema(operand)
+		} else if !wasRefused {
+			c.checkWithSchema(operand)
+		}
+		if !slices.ContainsFunc(c.Findings[found:], func(f Finding) bool { return f.Severity != Hint }) {
+			c.suggestOverrides(part, in, operand.Desired.Object)
+		}
+	}
+	return nil
+}
+
+func (c *check) checkWithSchema(operand offline.Operand) {
+	for _, problem := range operand.Refused {
+		problem.Field = c.asWritten(problem.Field)
+		c.refuse(problem)
+	}
+	for _, change := range jsontree.Diff(specPath, operand.Stored.Object["spec"], operand.Desired.Object["spec"]) {
+		if change.From != nil {
+			continue
+		}
+		switch problem := operand.BlameUnknown(change.Path, operand.Schema.OpenAPI); {
+		case strings.HasPrefix(problem.Field, "spec.components."):
+			c.refuse(problem)
+		case strings.HasPrefix(problem.Field, "metadata."):
+			c.add(Error, problem.Field, crdschema.Explain(problem))
+		default: // We render it, and this release of the operand is too old for it. No edit of the file need help.
+			c.add(Warning, c.asWritten(problem.Field), crdschema.Explain(problem))
+		}
+	}
+}
+
+var specPath = jsontree.Path{"spec"}
+
+// checkWithoutSchema looks at the fields that patches and overrides add. Only those that we render are known, so it
+// can suspect a slip and no more.
+func (c *check) checkWithoutSchema(operand offline.Operand) {
+	known := operand.Outline(nil)
+	for _, change := range jsontree.Diff(specPath, operand.Unpatched, operand.Desired.Object["spec"]) {
+		for _, path := range unknownAt(known, change.Path, change.To) {
+			source := operand.Blame(path.String(), "").Field
+			unchecked := fmt.Sprintf("%s %s is not checked without --crds or --catalog-dir", operand.Kind.Kind, path)
+			if likely := known.Suggest(path); len(likely) == len(path) && slices.Equal(likely[:len(likely)-1], path[:len(path)-1]) {
+				c.add(Warning, source, fmt.Sprintf("%s; did you mean %s?", unchecked, likely))
+			} else {
+				c.add(Hint, source, unchecked)
+			}
+		}
+	}
+}
+
+// unknownAt returns the outermost members, of a value and of the path to it, that an outline does not have.
+func unknownAt(outline shape.Outline, path jsontree.Path, value any) []jsontree.Path {
+	at := outline
+	for i, step := range path {
+		if name, isName := step.(string); isName && len(at) > 0 {
+			if at = at[name]; at == nil {
+				return []jsontree.Path{path[:i+1]}
+			}
+		}
+	}
+	var unknown []jsontree.Path
+	if members, isObject := value.(jsontree.Object); isObject && len(at) > 0 {
+		for _, member := range jsontree.Diff(path, jsontree.Object{}, members) {
+			unknown = append(unknown, unknownAt(outline, member.Path, member.To)...)
+		}
+	}
+	return unknown
+}

@@ -1,0 +1,57 @@
+package offline
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/crdschema"
+	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+)
+
+// Cluster is where a HyperConverged would be applied: a live one, or an Assumed one.
+type Cluster interface {
+	// Observe turns a v1 object into the input of rendering.
+	Observe(ctx context.Context, hyperConverged jsontree.Object) (component.Input, error)
+	// Schema returns an operand's schema, or nil if it is not known.
+	Schema(ctx context.Context, kind kinds.Kind) (*crdschema.Schema, error)
+}
+
+// Assumed is a cluster made up from files: plain Kubernetes, with cert-manager and every operand's operator.
+type Assumed struct {
+	Nodes []*metav1.PartialObjectMetadata
+	Env   config.Env
+	CRDs  []*apiextensionsv1.CustomResourceDefinition
+}
+
+// Observe implements Cluster.
+func (a Assumed) Observe(_ context.Context, hyperConverged jsontree.Object) (component.Input, error) {
+	decoded, err := settings.Decode(hyperConverged)
+	if err != nil {
+		return component.Input{}, err
+	}
+	return component.Input{
+		Settings: decoded,
+		Cluster: facts.Cluster{
+			Nodes:       facts.TopologyOf(slices.Values(a.Nodes), decoded.Spec.Deployment.NodePlacements.Workload),
+			CertManager: true,
+		},
+		Env:      a.Env,
+		Platform: cmp.Or(a.Env.PlatformVersion, config.DefaultPlatformVersion),
+		Now:      time.Now(),
+	}, nil
+}
+
+// Schema implements Cluster.
+func (a Assumed) Schema(_ context.Context, kind kinds.Kind) (*crdschema.Schema, error) {
+	return crdschema.Find(a.CRDs, kind.GroupVersionKind)
+}

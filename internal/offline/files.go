@@ -1,0 +1,127 @@
+package offline
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/blang/semver/v4"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
+)
+
+// DefaultNodes returns the sandbox's nodes: a highly available amd64 cluster.
+func DefaultNodes() []*metav1.PartialObjectMetadata {
+	var nodes []*metav1.PartialObjectMetadata
+	for _, node := range standin.Nodes() {
+		nodes = append(nodes, &metav1.PartialObjectMetadata{ObjectMeta: node.ObjectMeta})
+	}
+	return nodes
+}
+
+// NodesOf returns the Nodes of a file, of which there must be at least one.
+func NodesOf(file manifest.File) ([]*metav1.PartialObjectMetadata, error) {
+	var nodes []*metav1.PartialObjectMetadata
+	for _, document := range file.Documents {
+		if document.Kind() != kinds.Node.Kind {
+			continue
+		}
+		node := &metav1.PartialObjectMetadata{}
+		if err := jsontree.Convert(document.Object["metadata"], &node.ObjectMeta); err != nil {
+			return nil, document.Fault("metadata", err.Error())
+		}
+		nodes = append(nodes, node)
+	}
+	if len(nodes) == 0 {
+		return nil, &manifest.Error{File: file.Name, Problem: "no Node is in this file; `kubectl get nodes -o yaml` makes one that fits"}
+	}
+	return nodes, nil
+}
+
+// EnvOf reads the operator's whole environment from a file that maps names to values.
+func EnvOf(file manifest.File) (config.Env, error) {
+	if len(file.Documents) > 1 {
+		return config.Env{}, &manifest.Error{File: file.Name, Problem: "must be one mapping of variables to their values"}
+	}
+	variables := map[string]string{}
+	for _, document := range file.Documents {
+		for _, name := range slices.Sorted(maps.Keys(document.Object)) {
+			switch value := document.Object[name].(type) {
+			case nil:
+			case string, bool, int64:
+				variables[name] = fmt.Sprint(value)
+			default: // As a number, the version 1.20 would be 1.2.
+				return config.Env{}, document.Fault(name, "must be of type string: put the value in quotes, or in a | block")
+			}
+		}
+	}
+	env, err := Env(variables)
+	if err != nil {
+		return config.Env{}, &manifest.Error{File: file.Name, Problem: err.Error()}
+	}
+	return env, nil
+}
+
+// Env parses an environment that is given as a map.
+func Env(variables map[string]string) (config.Env, error) {
+	return config.Parse(func(name string) string { return variables[name] })
+}
+
+// CRDsIn returns the CRDs in a folder, of which there must be at least one.
+func CRDsIn(dir string) ([]*apiextensionsv1.CustomResourceDefinition, error) {
+	if _, err := os.ReadDir(dir); err != nil {
+		return nil, err
+	}
+	crds, err := controlplane.ReadCRDs(os.DirFS(dir))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	if len(crds) == 0 {
+		return nil, fmt.Errorf("%s: no CustomResourceDefinition is in this folder", dir)
+	}
+	return crds, nil
+}
+
+// CatalogCRDs returns the CRDs of each component's newest release in a catalog.
+func CatalogCRDs(dir string) ([]*apiextensionsv1.CustomResourceDefinition, error) {
+	components, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var crds []*apiextensionsv1.CustomResourceDefinition
+	for _, component := range components {
+		release := newestRelease(filepath.Join(dir, component.Name()))
+		if release == "" {
+			continue
+		}
+		found, err := controlplane.ReadCRDs(os.DirFS(release))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", release, err)
+		}
+		crds = append(crds, found...)
+	}
+	if len(crds) == 0 {
+		return nil, fmt.Errorf("%s: no CustomResourceDefinition is in any <component>/<version>/ of this catalog", dir)
+	}
+	return crds, nil
+}
+
+func newestRelease(component string) (path string) {
+	releases, _ := os.ReadDir(component) // A file beside the components has no releases.
+	var newest semver.Version
+	for _, release := range releases {
+		if version, err := semver.ParseTolerant(release.Name()); err == nil && version.GTE(newest) {
+			newest, path = version, filepath.Join(component, release.Name())
+		}
+	}
+	return path
+}
