@@ -51,7 +51,7 @@ func (g gatekeeper) askOperand(ctx context.Context, c component.Component, write
 	trial := trial{writer: g.Writer(), isRequired: write.New.Want(c).Level == component.Required}
 	verdict := trial.run(ctx, resource, previous)
 	if len(verdict.Errors) > 0 && previous != nil {
-		verdict = verdict.excusing(trial.run(ctx, previous, nil).Errors)
+		verdict = verdict.excusing(trial.run(ctx, previous, resource).Errors)
 	}
 	if hasMultus(previous) || previous == nil {
 		verdict.add(g.checkMultus(ctx, c, write.New, resource))

@@ -26,7 +26,7 @@ type trial struct {
 	isRequired bool
 }
 
-// run tries a resource. previous is what was rendered before this write, or nil.
+// run tries a resource. A refusal that names no field is put down to how it differs from previous, which may be nil.
 func (t trial) run(ctx context.Context, resource, previous *render.Resource) Verdict {
 	var verdict Verdict
 	unchecked := "not checked against " + resource.Kind.Kind

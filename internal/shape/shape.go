@@ -39,7 +39,7 @@ func (w *walker) conform(want reflect.Type, path jsontree.Path, value any) any {
 	for want.Kind() == reflect.Pointer {
 		want = want.Elem()
 	}
-	if reflect.PointerTo(want).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+	if decodesItself(want) {
 		return w.leaf(want, path, value)
 	}
 	switch want.Kind() {
@@ -53,6 +53,11 @@ func (w *walker) conform(want reflect.Type, path jsontree.Path, value any) any {
 	default:
 		return w.leaf(want, path, value)
 	}
+}
+
+// decodesItself is true of a type such as a duration, whose JSON is not made of its fields.
+func decodesItself(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
 }
 
 func (w *walker) object(path jsontree.Path, value any, typeOf func(name string) reflect.Type) any {

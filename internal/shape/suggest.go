@@ -19,7 +19,7 @@ func (o Outline) AddType(structure reflect.Type) {
 	for structure.Kind() == reflect.Pointer || structure.Kind() == reflect.Slice {
 		structure = structure.Elem()
 	}
-	if structure.Kind() == reflect.Struct {
+	if structure.Kind() == reflect.Struct && !decodesItself(structure) {
 		for name, member := range membersOf(structure) {
 			o.member(name).AddType(member)
 		}
