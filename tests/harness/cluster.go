@@ -1,0 +1,134 @@
+// Package harness runs the built operator, as a process, on a real etcd and kube-apiserver.
+//
+// No pod runs there. Stand-ins play the operands' operators, and tests play the rest.
+package harness
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/hyperconverged-operator/hyperconverged/deploy"
+	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
+)
+
+// Namespace is the operator's.
+const Namespace = "kubevirt-hyperconverged"
+
+// Options say what a cluster starts with, besides our own CRDs, our namespace and the stand-in nodes.
+type Options struct {
+	// Bare leaves out the stand-in CRDs of the operands and their workloads.
+	Bare bool
+	// RealCRDs uses the operands' published CRDs. The test is skipped where the recordings are missing.
+	RealCRDs bool
+	// CRDs and CRDFiles are installed as well.
+	CRDs     []*apiextensionsv1.CustomResourceDefinition
+	CRDFiles []fs.FS
+}
+
+// Cluster is a control plane that ends with its test.
+type Cluster struct {
+	*controlplane.ControlPlane
+	// Client is an administrator's, and uncached.
+	Client client.Client
+
+	auditLog string
+	warnings *warnings
+}
+
+// Start returns a running cluster, with no operator yet.
+func Start(t testing.TB, options Options) *Cluster {
+	t.Helper()
+	c := &Cluster{auditLog: filepath.Join(t.TempDir(), "audit.log"), warnings: &warnings{}}
+	plane := controlplane.Options{AuditLogPath: c.auditLog, CRDs: options.CRDs}
+	if !options.Bare {
+		plane.CRDs = slices.Concat(standin.CRDs(), standin.WorkloadCRDs(), options.CRDs)
+	}
+	if options.RealCRDs {
+		plane.CRDFiles = []fs.FS{os.DirFS(Recorded(t, "crds"))}
+	}
+	plane.CRDFiles = slices.Concat(plane.CRDFiles, options.CRDFiles, []fs.FS{deploy.CRDs()})
+
+	var err error
+	c.ControlPlane, err = controlplane.Start(t.Context(), plane)
+	Check(t, err)
+	t.Cleanup(func() { Check(t, c.Stop()) })
+	config := c.Config()
+	config.UserAgent, config.WarningHandler = "test", c.warnings
+	c.Client, err = client.New(config, client.Options{})
+	Check(t, err)
+
+	c.Create(t, kinds.Namespace.Object("", Namespace))
+	var nodes []*unstructured.Unstructured
+	for _, node := range standin.Nodes() {
+		object := kinds.Node.Object("", node.Name)
+		object.SetLabels(node.Labels)
+		nodes = append(nodes, object)
+	}
+	c.Create(t, nodes...)
+	return c
+}
+
+// SetNodes replaces the cluster's nodes.
+func (c *Cluster) SetNodes(t testing.TB, nodes ...*unstructured.Unstructured) {
+	t.Helper()
+	Check(t, c.Client.DeleteAllOf(t.Context(), kinds.Node.Object("", "")))
+	c.Create(t, nodes...)
+}
+
+// RunStandIns plays the operands' operators until stop is called or the test ends.
+func (c *Cluster) RunStandIns(t testing.TB, options standin.Options) (stop func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := standin.Run(ctx, c.Config(), options); err != nil {
+			t.Errorf("stand-ins: %v", err)
+		}
+	})
+	stop = func() { cancel(); running.Wait() }
+	t.Cleanup(stop)
+	return stop
+}
+
+// Warnings returns what the API server has warned Client of since the last call.
+func (c *Cluster) Warnings() []string {
+	c.warnings.mutex.Lock()
+	defer c.warnings.mutex.Unlock()
+	texts := c.warnings.texts
+	c.warnings.texts = nil
+	return texts
+}
+
+type warnings struct {
+	mutex sync.Mutex
+	texts []string
+}
+
+func (w *warnings) HandleWarningHeader(_ int, _, text string) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.texts = append(w.texts, text)
+}
+
+// Events returns the messages of the events in our namespace that have a reason.
+func (c *Cluster) Events(t testing.TB, reason string) []string {
+	t.Helper()
+	var messages []string
+	for _, event := range c.List(t, kinds.Event, Namespace) {
+		if event.Object["reason"] == reason {
+			messages = append(messages, jsontree.Get[string](event.Object, "message"))
+		}
+	}
+	return messages
+}

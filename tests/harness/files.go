@@ -1,0 +1,68 @@
+package harness
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+)
+
+// Root returns the project's folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Recorded returns a path among the recordings of upstream and of the real operands, which are kept beside the
+// project. It skips the test if they are not there.
+func Recorded(t testing.TB, path ...string) string {
+	t.Helper()
+	folder := filepath.Join(Root(), "..", "shared", "reference")
+	if _, err := os.Stat(folder); err != nil {
+		t.Skip("needs the recordings in ../shared/reference")
+	}
+	return filepath.Join(folder, filepath.Join(path...))
+}
+
+// ReadFile returns a file's text.
+func ReadFile(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	Check(t, err)
+	return string(text)
+}
+
+// Parse returns the documents of a YAML text.
+func Parse(t testing.TB, text string) []*unstructured.Unstructured {
+	t.Helper()
+	var objects []*unstructured.Unstructured
+	for decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(text)); ; {
+		var document any
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return objects
+		}
+		Check(t, err)
+		if document != nil {
+			object := &unstructured.Unstructured{}
+			Check(t, jsontree.Convert(document, &object.Object))
+			objects = append(objects, object)
+		}
+	}
+}
+
+// ReadEnv returns a YAML mapping of environment variables.
+func ReadEnv(t testing.TB, path string) map[string]string {
+	t.Helper()
+	var env map[string]string
+	Check(t, yaml.Unmarshal([]byte(ReadFile(t, path)), &env))
+	return env
+}

@@ -1,0 +1,188 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
+)
+
+// Binary builds one of the programs in cmd/, once, and returns its path.
+func Binary(t testing.TB, name string) string {
+	t.Helper()
+	once, _ := builds.LoadOrStore(name, sync.OnceValues(func() (string, error) { return build(name) }))
+	path, err := once.(func() (string, error))()
+	Check(t, err)
+	return path
+}
+
+var builds sync.Map
+
+// build takes a lock, as the tests of several packages share the result.
+func build(name string) (string, error) {
+	folder := filepath.Join(Root(), "bin", "test")
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return "", err
+	}
+	lock, err := os.Create(filepath.Join(folder, ".lock"))
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return "", err
+	}
+	command := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-o", folder+"/", "./cmd/"+name)
+	command.Dir = Root()
+	if output, err := command.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", name, err, output)
+	}
+	return filepath.Join(folder, name), nil
+}
+
+// Operator is a running hco-operator.
+type Operator struct {
+	// MetricsAddress and ProbeAddress are host:port.
+	MetricsAddress, ProbeAddress string
+
+	process *os.Process
+	exited  chan struct{}
+	logPath string
+}
+
+// RunOperator starts the operator with only the given environment, and returns once it is ready. Flags replace the
+// harness's own, which turn off leader election and secure metrics. It is killed when the test ends.
+func (c *Cluster) RunOperator(t testing.TB, env map[string]string, flags ...string) *Operator {
+	t.Helper()
+	o := c.LaunchOperator(t, env, flags...)
+	Eventually(t, func() error {
+		if o.HasExited() {
+			t.Fatal("the operator exited")
+		}
+		_, err := fetch(t, "http://"+o.ProbeAddress+"/readyz")
+		return err
+	})
+	c.awaitWebhooks(t)
+	return o
+}
+
+// LaunchOperator is RunOperator without the wait.
+func (c *Cluster) LaunchOperator(t testing.TB, env map[string]string, flags ...string) *Operator {
+	t.Helper()
+	folder := t.TempDir()
+	o := &Operator{MetricsAddress: freeAddress(t), ProbeAddress: freeAddress(t), exited: make(chan struct{}), logPath: filepath.Join(folder, "log")}
+	kubeconfig := filepath.Join(folder, "kubeconfig")
+	Check(t, os.WriteFile(kubeconfig, c.Kubeconfig(), 0o600))
+	log, err := os.Create(o.logPath)
+	Check(t, err)
+	defer log.Close()
+
+	command := exec.CommandContext(context.WithoutCancel(t.Context()), Binary(t, "hco-operator"), append([]string{
+		"--kubeconfig=" + kubeconfig, "--namespace=" + Namespace, "--webhook-url=https://" + freeAddress(t),
+		"--metrics-bind-address=" + o.MetricsAddress, "--metrics-secure=false",
+		"--health-probe-bind-address=" + o.ProbeAddress, "--leader-elect=false",
+	}, flags...)...)
+	command.Env = []string{}
+	for name, value := range env {
+		command.Env = append(command.Env, name+"="+value)
+	}
+	command.Stdout, command.Stderr = log, log
+	Check(t, command.Start())
+	o.process = command.Process
+	go func() {
+		defer close(o.exited)
+		_ = command.Wait() // It usually ends by being killed.
+	}()
+	t.Cleanup(func() {
+		o.Kill()
+		if text := o.Log(t); t.Failed() || strings.Contains(text, "panic") {
+			t.Errorf("the operator's log ends with:\n%s", text[max(0, len(text)-5000):])
+		}
+	})
+	return o
+}
+
+// awaitWebhooks waits until the API server has taken in the new configurations, which it does in the background.
+func (c *Cluster) awaitWebhooks(t testing.TB) {
+	t.Helper()
+	probe := NewHC(t, "spec: {networking: {kubeSecondaryDNSNameServerIP: probe}}")
+	Eventually(t, func() error {
+		return Contains(fmt.Sprint(c.Client.Create(t.Context(), probe.DeepCopy(), client.DryRunAll)), "denied the request")
+	})
+	Eventually(t, func() error {
+		probe.SetAPIVersion("hco.kubevirt.io/v1beta1")
+		probe.Object["spec"] = map[string]any{"kubeSecondaryDNSNameServerIP": "probe"}
+		return Contains(fmt.Sprint(c.Client.Create(t.Context(), probe.DeepCopy(), client.DryRunAll)), "denied the request")
+	})
+}
+
+// Kill ends the process as a crash would.
+func (o *Operator) Kill() {
+	_ = o.process.Kill() // It may have ended.
+	<-o.exited
+}
+
+// HasExited reports whether the process has ended.
+func (o *Operator) HasExited() bool {
+	select {
+	case <-o.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// PID returns the process's id.
+func (o *Operator) PID() int { return o.process.Pid }
+
+// Log returns all that the process has written.
+func (o *Operator) Log(t testing.TB) string { return ReadFile(t, o.logPath) }
+
+// Metrics returns the lines of our own series.
+func (o *Operator) Metrics(t testing.TB) string {
+	t.Helper()
+	text, err := fetch(t, "http://"+o.MetricsAddress+"/metrics")
+	Check(t, err)
+	var own strings.Builder
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "kubevirt_hco_") {
+			own.WriteString(line)
+		}
+	}
+	return own.String()
+}
+
+func fetch(t testing.TB, url string) (string, error) {
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	if err != nil {
+		return "", err
+	}
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer reply.Body.Close()
+	text, err := io.ReadAll(reply.Body)
+	if err == nil && reply.StatusCode != http.StatusOK {
+		err = fmt.Errorf("%s: %s: %s", url, reply.Status, text)
+	}
+	return string(text), err
+}
+
+func freeAddress(t testing.TB) string {
+	t.Helper()
+	address, err := controlplane.FreeAddress()
+	Check(t, err)
+	return address
+}
