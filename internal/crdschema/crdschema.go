@@ -73,9 +73,14 @@ func (s *Schema) Prune(object jsontree.Object) []string {
 	return pruning.PruneWithOptions(object, s.structure, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 }
 
+// DropNulls removes, in place, the nulls that stand for no value.
+func (s *Schema) DropNulls(object jsontree.Object) {
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, s.structure)
+}
+
 // Default drops nulls and fills in defaults, in place.
 func (s *Schema) Default(object jsontree.Object) {
-	defaulting.PruneNonNullableNullsWithoutDefaults(object, s.structure)
+	s.DropNulls(object)
 	defaulting.Default(object, s.structure)
 }
 

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/live"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/version"
+)
+
+// connection is kubectl's flags for reaching a cluster.
+type connection struct {
+	*genericclioptions.ConfigFlags
+	program *program
+}
+
+// addConnection adds all of kubectl's flags, and shows the usual ones in the help.
+func (p *program) addConnection(command *cobra.Command) connection {
+	c := connection{genericclioptions.NewConfigFlags(true), p}
+	flags := pflag.NewFlagSet("kubectl", pflag.ContinueOnError)
+	c.AddFlags(flags)
+	flags.VisitAll(func(flag *pflag.Flag) {
+		flag.Hidden = flag.Name != "kubeconfig" && flag.Name != "context" && flag.Name != "namespace"
+	})
+	flags.Lookup("namespace").Usage = "the operator's namespace (default: the one that has the HyperConverged)"
+	command.Flags().AddFlagSet(flags)
+	// What client-go logs of a failure, the command reports as its error.
+	command.PreRun = func(command *cobra.Command, _ []string) {
+		command.SetContext(logr.NewContext(command.Context(), logr.Discard()))
+	}
+	return c
+}
+
+// connect reaches the platform in the namespace of -n, else in the one given, else wherever it is.
+func (c connection) connect(ctx context.Context, namespace string) (*live.Cluster, error) {
+	loader := c.ToRawKubeConfigLoader()
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) || err == nil && isUnconfigured(loader, config, *c.APIServer) {
+		return nil, errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig, or start one with `hcoctl sandbox`")
+	} else if err != nil {
+		return nil, err
+	}
+	config.UserAgent = "hcoctl/" + version.Get()
+	config.WarningHandler = rest.NewWarningWriter(c.program.ErrOut, rest.WarningWriterOptions{Deduplicate: true})
+
+	if namespace = cmp.Or(*c.Namespace, namespace); namespace != "" {
+		return live.Connect(config, namespace)
+	}
+	if namespace, _, _ = loader.Namespace(); namespace == "" || namespace == metav1.NamespaceDefault {
+		namespace = manifest.DefaultNamespace
+	}
+	cluster, err := live.Connect(config, namespace)
+	if err != nil {
+		return nil, err
+	}
+	return cluster, cluster.Locate(ctx)
+}
+
+// isUnconfigured recognizes kubectl's last resort, localhost:8080, which is never what was meant.
+func isUnconfigured(loader clientcmd.ClientConfig, config *rest.Config, server string) bool {
+	raw, err := loader.RawConfig()
+	return err == nil && server == "" && raw.CurrentContext == "" && config.Host == clientcmd.ClusterDefaults.Server
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os/signal"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/hyperconverged-operator/hyperconverged/deploy"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/offline"
+	"github.com/hyperconverged-operator/hyperconverged/internal/sandbox"
+)
+
+func (p *program) sandbox() *cobra.Command {
+	var path, crds string
+	options := sandbox.Options{Out: p.Out, LogTo: logTo}
+	command := &cobra.Command{
+		Use:   "sandbox [--once] [-f FILE] [--crds DIR]",
+		Short: "Run the operator on a throwaway control plane",
+		Long: "Run the operator on a real etcd and kube-apiserver, on loopback, until Ctrl-C.\n\n" +
+			"Stand-ins play the operands' operators, and no pod runs. No existing cluster is touched.",
+		Example: "  hcoctl sandbox --once\n  hcoctl sandbox -f hyperconverged.yaml",
+		Args:    noArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			file, err := p.fileOrSample(path)
+			if err != nil {
+				return err
+			}
+			document, err := file.HyperConverged()
+			if err != nil {
+				return err
+			}
+			if others := len(file.Documents) - 1; others > 0 {
+				fmt.Fprintf(p.ErrOut, "Of %s, only the HyperConverged is applied; other objects: %d.\n", file.Name, others)
+			}
+			if crds != "" {
+				if options.CRDs, err = offline.CRDsIn(crds); err != nil {
+					return err
+				}
+			}
+			options.HyperConverged = document.Intent(manifest.DefaultNamespace)
+			if err := p.refuseEarly(command.Context(), document); err != nil {
+				return err
+			}
+			signal.Ignore(syscall.SIGPIPE) // Or a reader that leaves, such as head, would end us before the clean-up.
+			return sandbox.Run(command.Context(), options)
+		},
+	}
+	addFileFlag(command, &path, fileUsage+" (default: a sample)")
+	addDirFlag(command, &crds, "crds", "a folder of the operands' real CRDs, in place of the stand-ins', which accept any field")
+	command.Flags().BoolVar(&options.Once, "once", false, "show and check an edit, a repaired hand edit, a patch and the uninstall, then exit")
+	return command
+}
+
+func (p *program) fileOrSample(path string) (manifest.File, error) {
+	if path == "" {
+		return manifest.Read("the sample", bytes.NewReader(deploy.Sample()))
+	}
+	return manifest.Open(path, p.In)
+}
+
+// refuseEarly gives the lines of what the API server would refuse. Warnings are left for the API server to give.
+func (p *program) refuseEarly(ctx context.Context, document manifest.Document) error {
+	linter, err := p.linter(assumptions{})
+	if err != nil {
+		return err
+	}
+	if report, err := linter.Check(ctx, document); err != nil || !report.Refused {
+		return err
+	}
+	_, err = p.accept(ctx, linter, document)
+	return err
+}
+
+func logTo(w io.Writer) {
+	logger := logr.FromSlogHandler(slog.NewTextHandler(w, nil))
+	log.SetLogger(logger)
+	klog.SetLogger(logger)
+}

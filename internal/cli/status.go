@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/diagnose"
+	"github.com/hyperconverged-operator/hyperconverged/internal/live"
+)
+
+// watchInterval paces --watch. It polls, because the causes lie in pods and rollouts that change no status of ours.
+const watchInterval = 2 * time.Second
+
+func (p *program) status() *cobra.Command {
+	var watch bool
+	output := "text"
+	command := &cobra.Command{
+		Use:     "status",
+		Short:   "Show each component, the cause of any trouble and the next step",
+		Example: "  hcoctl status --watch\n  hcoctl status -o json",
+		Args:    cobra.NoArgs,
+	}
+	command.Flags().BoolVarP(&watch, "watch", "w", false, "print again whenever something changes, until Ctrl-C")
+	addChoice(command, &output, "output", "o", "how to print the status", "text", "json")
+	connection := p.addConnection(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		ctx := command.Context()
+		cluster, err := connection.connect(ctx, "")
+		if err != nil {
+			return err
+		}
+		report, err := diagnose.Examine(ctx, cluster, p.components)
+		if err != nil {
+			return err
+		}
+		if err := p.printStatus(report, output); err != nil || !watch {
+			return err
+		}
+		return p.watchStatus(ctx, cluster, report, output)
+	}
+	return command
+}
+
+func (p *program) printStatus(report diagnose.Report, output string) error {
+	if output == "json" {
+		return p.printJSON(report)
+	}
+	report.Print(p.Out)
+	return nil
+}
+
+// watchStatus outlasts errors, as it is likely to be watching an API server in trouble.
+func (p *program) watchStatus(ctx context.Context, cluster *live.Cluster, last any, output string) error {
+	err := wait.PollUntilContextCancel(ctx, watchInterval, false, func(ctx context.Context) (bool, error) {
+		report, err := diagnose.Examine(ctx, cluster, p.components)
+		var current any = report
+		if err != nil {
+			current = err.Error()
+		}
+		if ctx.Err() != nil || reflect.DeepEqual(current, last) {
+			return false, nil //nolint:nilerr // Only the context ends the watch.
+		}
+		if last = current; err != nil {
+			fmt.Fprintln(p.ErrOut, "error:", err)
+			return false, nil
+		}
+		if output != "json" {
+			fmt.Fprintf(p.Out, "\n--- %s\n", time.Now().Format(time.TimeOnly))
+		}
+		return false, p.printStatus(report, output)
+	})
+	if wait.Interrupted(err) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,157 @@
+// Package diagnose explains a platform's status: it follows each trouble down to its cause and gives the next step.
+package diagnose
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/live"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// Report is the platform, explained.
+type Report struct {
+	Namespace  string             `json:"namespace"`
+	Version    string             `json:"version,omitempty"`
+	Available  bool               `json:"available"`
+	Conditions []metav1.Condition `json:"conditions"`
+	// Causes are troubles of the operator itself.
+	Causes     []Cause     `json:"causes,omitempty"`
+	Components []Component `json:"components"`
+	// NoEffect lists settings that change nothing on this cluster.
+	NoEffect []Note `json:"noEffect,omitempty"`
+	// Defaults lists what was chosen from the cluster's topology.
+	Defaults []Note `json:"defaults,omitempty"`
+}
+
+// Component is a component's status, with the causes of its trouble.
+type Component struct {
+	hcov1.ComponentStatus
+	Causes []Cause `json:"causes,omitempty"`
+}
+
+// Cause is what is wrong, and what to do about it.
+type Cause struct {
+	Problem string `json:"problem"`
+	Next    string `json:"next"`
+}
+
+// Note is about one setting.
+type Note struct {
+	Setting string `json:"setting"`
+	Message string `json:"message"`
+}
+
+type examiner struct {
+	*live.Cluster
+	in component.Input
+}
+
+// Examine reads the platform. What cannot be read below the HyperConverged is reported as a cause, not as an error.
+func Examine(ctx context.Context, cluster *live.Cluster, components component.List) (Report, error) {
+	object, err := cluster.HyperConverged(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	e := examiner{Cluster: cluster}
+	if e.in.Settings, err = settings.Decode(object); err != nil {
+		return Report{}, err
+	}
+	status := e.in.Status
+	report := Report{
+		Namespace:  cluster.Namespace,
+		Version:    e.in.RecordedVersion(),
+		Available:  meta.IsStatusConditionTrue(status.Conditions, hcov1.ConditionAvailable),
+		Conditions: append([]metav1.Condition{}, status.Conditions...),
+		Causes:     e.operatorCauses(ctx),
+		Components: []Component{},
+		NoEffect:   e.withoutEffect(ctx, components, object),
+		Defaults:   e.topologyDefaults(ctx, components),
+	}
+	for _, entry := range status.Components {
+		c, isKnown := components.Find(entry.Name)
+		if !isKnown {
+			c.Name = entry.Name
+		}
+		report.Components = append(report.Components, Component{entry, e.componentCauses(ctx, c, entry.State)})
+	}
+	return report, nil
+}
+
+func (e examiner) operatorCauses(ctx context.Context) []Cause {
+	var causes []Cause
+	deployment, err := e.Operator(ctx)
+	if deployment != nil {
+		causes = e.rolloutCauses(ctx, deploymentRollout(deployment))
+	}
+	switch isBehind := e.in.Status.ObservedGeneration < e.in.Generation; {
+	case !isBehind || len(causes) > 0:
+		return causes
+	case err != nil:
+		return unreadable(err)
+	case deployment == nil:
+		return []Cause{{"the latest spec has not been acted on, and namespace " + e.Namespace + " has no Deployment of the operator", "install the operator, or start it"}}
+	}
+	return []Cause{{"the operator has not acted on the latest spec yet", "if that lasts: " + kubectl(e.Namespace, "logs deployment/"+deployment.Name)}}
+}
+
+func (e examiner) componentCauses(ctx context.Context, c component.Component, state hcov1.ComponentState) []Cause {
+	switch {
+	case state == hcov1.ComponentPaused:
+		return []Cause{{"it is paused, so changes and upgrades wait", "hcoctl resume " + c.Name}}
+	case state == hcov1.ComponentReady, state == hcov1.ComponentRemoved:
+		return nil
+	case state == hcov1.ComponentNotInstalled && e.in.Want(c).Level != component.Required:
+		return nil
+	}
+	var causes []Cause
+	for _, problem := range e.in.InvalidAmong(c.Reads) {
+		causes = append(causes, Cause{problem.Error(), kubectl(e.Namespace, "edit hco "+hcov1.Name)})
+	}
+	if c.Operand == nil {
+		return append(causes, e.workloadCauses(ctx, c)...)
+	}
+
+	kind := c.Operand.Kind
+	if crd, err := e.Get(ctx, kinds.CustomResourceDefinition, kind.CRD()); err != nil {
+		return unreadable(err)
+	} else if crd == nil {
+		return append(causes, Cause{"the CRD " + kind.CRD() + " is not installed", "install the operator of " + kind.Kind + "; nothing needs a restart"})
+	}
+	if causes = append(causes, e.workloadCauses(ctx, c)...); len(causes) > 0 {
+		return causes
+	}
+	return e.resourceCauses(ctx, c)
+}
+
+// resourceCauses is for a component whose pods give no explanation.
+func (e examiner) resourceCauses(ctx context.Context, c component.Component) []Cause {
+	kind := c.Operand.Kind
+	resource, err := e.Get(ctx, kind, c.Operand.Name)
+	switch {
+	case err != nil:
+		return unreadable(err)
+	case resource == nil:
+		return []Cause{{kind.Kind + " " + c.Operand.Name + " has not been created", kubectl(e.Namespace, "events --for hco/"+hcov1.Name)}}
+	case resource.Object["status"] == nil:
+		return []Cause{{kind.Kind + " " + c.Operand.Name + " has no status, so no operator has taken it up", "check that the operator of " + kind.Kind + " is installed and running"}}
+	}
+	return []Cause{{"no pod is stuck, so the resource's own status has the details", kubectl(kind.Scope(e.Namespace), "describe "+kind.CRD()+" "+c.Operand.Name)}}
+}
+
+func unreadable(err error) []Cause {
+	return []Cause{{"the cause could not be followed further: " + err.Error(), "run this again as a user who may read that"}}
+}
+
+func kubectl(namespace, arguments string) string {
+	if namespace == "" {
+		return "kubectl " + arguments
+	}
+	return fmt.Sprintf("kubectl -n %s %s", namespace, arguments)
+}

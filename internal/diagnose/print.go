@@ -1,0 +1,73 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// usual is each condition's status on a healthy platform.
+var usual = map[string]metav1.ConditionStatus{
+	hcov1.ConditionProgressing:          metav1.ConditionFalse,
+	hcov1.ConditionDegraded:             metav1.ConditionFalse,
+	hcov1.ConditionTaintedConfiguration: metav1.ConditionFalse,
+}
+
+// Print writes the report for a person.
+func (r Report) Print(w io.Writer) {
+	say := func(format string, texts ...string) {
+		var safe []any
+		for _, text := range texts {
+			safe = append(safe, terminal.Line(text))
+		}
+		fmt.Fprintf(w, format, safe...)
+	}
+	verdict := "Available"
+	if !r.Available {
+		verdict = "not Available"
+	}
+	say("The platform in namespace %s is %s. Version: %s.\n", r.Namespace, verdict, cmp.Or(r.Version, "none yet"))
+	for _, condition := range r.Conditions {
+		if condition.Status != cmp.Or(usual[condition.Type], metav1.ConditionTrue) {
+			say("  %s=%s (%s): %s\n", condition.Type, string(condition.Status), condition.Reason, condition.Message)
+		}
+	}
+
+	var statuses []hcov1.ComponentStatus
+	for _, c := range r.Components {
+		statuses = append(statuses, c.ComponentStatus)
+	}
+	if len(statuses) > 0 {
+		say("\n")
+		PrintComponents(w, statuses)
+	}
+	for _, c := range append([]Component{{ComponentStatus: hcov1.ComponentStatus{Name: "operator"}, Causes: r.Causes}}, r.Components...) {
+		for _, cause := range c.Causes {
+			say("\n%s: %s\n  Next: %s\n", c.Name, cause.Problem, cause.Next)
+		}
+	}
+	sayNotes := func(title string, notes []Note) {
+		if len(notes) > 0 {
+			say("\n%s:\n", title)
+		}
+		for _, note := range notes {
+			say("  %s: %s\n", note.Setting, note.Message)
+		}
+	}
+	sayNotes("Settings without effect", r.NoEffect)
+	sayNotes("Chosen from the topology", r.Defaults)
+}
+
+// PrintComponents writes a table of components.
+func PrintComponents(w io.Writer, components []hcov1.ComponentStatus) {
+	rows := [][]string{{"COMPONENT", "STATE", "VERSION", "TARGET", "MESSAGE"}}
+	for _, c := range components {
+		rows = append(rows, []string{c.Name, string(c.State), cmp.Or(c.ObservedVersion, "-"), cmp.Or(c.TargetVersion, "-"), c.Message})
+	}
+	terminal.Table(w, rows)
+}

@@ -1,0 +1,160 @@
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+)
+
+// operatorDeployments names the Deployments of the operands' operators. Unlike the workloads that those create, they
+// do not carry a component's role as a label.
+var operatorDeployments = map[string]string{
+	"kubevirt": "virt-operator",
+	"cdi":      "cdi-operator",
+	"cnao":     "cluster-network-addons-operator",
+	"ssp":      "ssp-operator",
+	"aaq":      "aaq-operator",
+}
+
+// rollout is what Deployments and DaemonSets have in common.
+type rollout struct {
+	kind string
+	metav1.ObjectMeta
+	selector      *metav1.LabelSelector
+	ready, wanted int32
+	// failure is why its controller has given up, or cannot create pods.
+	failure string
+}
+
+func deploymentRollout(deployment *appsv1.Deployment) rollout {
+	r := rollout{
+		kind: "deployment", ObjectMeta: deployment.ObjectMeta, selector: deployment.Spec.Selector,
+		ready: min(deployment.Status.ReadyReplicas, deployment.Status.UpdatedReplicas), wanted: *deployment.Spec.Replicas,
+	}
+	for _, condition := range deployment.Status.Conditions {
+		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue ||
+			condition.Type == appsv1.DeploymentProgressing && condition.Status == corev1.ConditionFalse && r.failure == "" {
+			r.failure = cmp.Or(condition.Message, condition.Reason)
+		}
+	}
+	return r
+}
+
+func daemonSetRollout(set *appsv1.DaemonSet) rollout {
+	return rollout{
+		kind: "daemonset", ObjectMeta: set.ObjectMeta, selector: set.Spec.Selector,
+		ready: min(set.Status.NumberReady, set.Status.UpdatedNumberScheduled), wanted: set.Status.DesiredNumberScheduled,
+	}
+}
+
+func (e examiner) workloadCauses(ctx context.Context, c component.Component) (causes []Cause) {
+	rollouts, err := e.rolloutsOf(ctx, c)
+	if err != nil {
+		return unreadable(err)
+	}
+	for _, r := range rollouts {
+		causes = append(causes, e.rolloutCauses(ctx, r)...)
+	}
+	return causes
+}
+
+// rolloutsOf returns a component's operator, wherever it is installed, and then its workloads.
+func (e examiner) rolloutsOf(ctx context.Context, c component.Component) (rollouts []rollout, err error) {
+	apps := e.Typed.AppsV1()
+	addDeployments := func(namespace string, options metav1.ListOptions) error {
+		list, err := apps.Deployments(namespace).List(ctx, options)
+		if err != nil {
+			return err
+		}
+		for _, deployment := range list.Items {
+			if !slices.ContainsFunc(rollouts, func(r rollout) bool { return r.UID == deployment.UID }) {
+				rollouts = append(rollouts, deploymentRollout(&deployment))
+			}
+		}
+		return nil
+	}
+	if name, isKnown := operatorDeployments[c.Name]; isKnown {
+		named := metav1.ListOptions{FieldSelector: "metadata.name=" + name}
+		if addDeployments(metav1.NamespaceAll, named) != nil { // The user may be confined to one namespace.
+			if err := addDeployments(e.Namespace, named); err != nil {
+				return nil, err
+			}
+		}
+	}
+
+	namespace := e.Namespace
+	if len(rollouts) > 0 && !c.Operand.Kind.Is(kinds.Namespaced) {
+		namespace = rollouts[0].Namespace // The operator of a cluster-scoped resource deploys beside itself.
+	}
+	labelled := metav1.ListOptions{LabelSelector: "app.kubernetes.io/component=" + cmp.Or(c.Role, c.Name)}
+	if err := addDeployments(namespace, labelled); err != nil {
+		return nil, err
+	}
+	sets, err := apps.DaemonSets(namespace).List(ctx, labelled)
+	if err != nil {
+		return nil, err
+	}
+	for _, set := range sets.Items {
+		rollouts = append(rollouts, daemonSetRollout(&set))
+	}
+	return rollouts, nil
+}
+
+func (e examiner) rolloutCauses(ctx context.Context, r rollout) []Cause {
+	name := r.kind + "/" + r.Name
+	switch {
+	case r.wanted == 0 && r.kind == "deployment":
+		return []Cause{{name + " is scaled to 0", kubectl(r.Namespace, "scale "+name+" --replicas=1")}}
+	case r.wanted == 0:
+		return []Cause{{name + " fits no node", "check spec.deployment.nodePlacements against the nodes' labels and taints"}}
+	case r.ready >= r.wanted && r.failure == "":
+		return nil
+	}
+	stuck := fmt.Sprintf("%s has %d of %d pods ready", name, r.ready, r.wanted)
+	pods, err := e.Typed.CoreV1().Pods(r.Namespace).List(ctx, metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(r.selector)})
+	if err != nil {
+		return unreadable(fmt.Errorf("%s: %w", stuck, err))
+	}
+	// One pod stands for all: a DaemonSet can have hundreds with the same fault.
+	for _, pod := range pods.Items {
+		if cause, isStuck := podCause(&pod); isStuck {
+			return []Cause{{stuck + ": pod " + pod.Name + " " + cause.Problem, cause.Next}}
+		}
+	}
+	if r.failure != "" {
+		stuck += ": " + r.failure
+	}
+	return []Cause{{stuck, kubectl(r.Namespace, "describe "+name)}}
+}
+
+func podCause(pod *corev1.Pod) (Cause, bool) {
+	describe := kubectl(pod.Namespace, "describe pod "+pod.Name)
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
+			return Cause{"is unschedulable: " + condition.Message, "free or add a node that fits, or change spec.deployment.nodePlacements"}, true
+		}
+	}
+	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		logs := kubectl(pod.Namespace, "logs "+pod.Name+" -c "+container.Name)
+		switch waiting := container.State.Waiting; {
+		case waiting == nil && container.State.Running != nil && !container.Ready:
+			return Cause{"runs container " + container.Name + ", which is not ready", logs}, true
+		case waiting == nil, waiting.Reason == "PodInitializing":
+		case waiting.Reason == "CrashLoopBackOff":
+			return Cause{"keeps crashing in container " + container.Name, logs + " --previous"}, true
+		case waiting.Reason == "ImagePullBackOff", waiting.Reason == "ErrImagePull":
+			return Cause{"cannot pull " + container.Image, "check the image's name, the pull secret and the way to the registry: " + describe}, true
+		default:
+			return Cause{fmt.Sprintf("waits for container %s: %s %s", container.Name, waiting.Reason, waiting.Message), describe}, true
+		}
+	}
+	return Cause{}, false
+}

@@ -1,0 +1,161 @@
+// Package gather collects what a support request needs into one archive. It never reads a Secret.
+package gather
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/restmapper"
+	"sigs.k8s.io/yaml"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/diagnose"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/live"
+	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
+	"github.com/hyperconverged-operator/hyperconverged/internal/version"
+)
+
+// The limits of one container's log.
+const (
+	logLines = 10000
+	logBytes = 8 << 20
+)
+
+var podKind = kinds.New("v1", "Pod", "pods", kinds.Namespaced)
+
+// Summary is what went into an archive.
+type Summary struct {
+	Files int
+	// Missing says what could not be read. The archive has the same list.
+	Missing []string
+}
+
+type collector struct {
+	*live.Cluster
+	*archive
+	missing []string
+}
+
+// Write collects the platform into w, as a gzipped tar. It goes on past whatever it cannot read, as it is used when
+// things are broken.
+func Write(ctx context.Context, w io.Writer, cluster *live.Cluster, components component.List) (Summary, error) {
+	serverVersion, err := cluster.Typed.Discovery().ServerVersion()
+	if err != nil {
+		return Summary{}, fmt.Errorf("reaching the cluster: %w", err)
+	}
+	c := &collector{Cluster: cluster, archive: newArchive(w)}
+	c.add("versions.txt", fmt.Appendf(nil, "hcoctl %s\nKubernetes %s\n", version.Get(), terminal.Line(serverVersion.GitVersion)))
+
+	if hyperConverged, err := cluster.HyperConverged(ctx); c.succeeded(err) {
+		c.addObject(&unstructured.Unstructured{Object: hyperConverged})
+		c.addRelated(ctx, hyperConverged)
+		if report, err := diagnose.Examine(ctx, cluster, components); c.succeeded(err) {
+			var text bytes.Buffer
+			report.Print(&text)
+			c.add("status.txt", text.Bytes())
+		}
+	}
+	for _, part := range components {
+		if part.Operand == nil {
+			continue
+		}
+		if resource, err := cluster.Get(ctx, part.Operand.Kind, part.Operand.Name); c.succeeded(err) && resource != nil {
+			c.addObject(resource)
+		}
+	}
+	for _, kind := range []kinds.Kind{kinds.Deployment, kinds.DaemonSet, podKind, kinds.Event, kinds.Node} {
+		if list, err := cluster.Client(kind, cluster.Namespace).List(ctx, metav1.ListOptions{}); c.succeeded(err) {
+			for _, item := range list.Items {
+				c.addObject(&item)
+			}
+		}
+	}
+	c.addLogs(ctx)
+
+	if len(c.missing) > 0 {
+		c.add("missing.txt", []byte(strings.Join(c.missing, "\n")+"\n"))
+	}
+	return Summary{Files: len(c.names), Missing: c.missing}, cmp.Or(c.close(), ctx.Err())
+}
+
+// succeeded notes an error, if there is one.
+func (c *collector) succeeded(err error) bool {
+	if err != nil {
+		c.missing = append(c.missing, terminal.Line(err.Error()))
+	}
+	return err == nil
+}
+
+func (c *collector) addObject(object *unstructured.Unstructured) {
+	object.SetManagedFields(nil)
+	if text, err := yaml.Marshal(object.Object); c.succeeded(err) {
+		kind := strings.ToLower(object.GroupVersionKind().GroupKind().String())
+		c.add(path.Join("objects", cmp.Or(object.GetNamespace(), "_cluster"), kind, object.GetName()+".yaml"), text)
+	}
+}
+
+func (c *collector) addRelated(ctx context.Context, hyperConverged jsontree.Object) {
+	var references []corev1.ObjectReference
+	if !c.succeeded(jsontree.Convert(jsontree.Get[any](hyperConverged, "status.relatedObjects"), &references)) {
+		return
+	}
+	mapper := restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(c.Typed.Discovery()))
+	for _, reference := range references {
+		kind := reference.GroupVersionKind()
+		mapping, err := mapper.RESTMapping(kind.GroupKind(), kind.Version)
+		if !c.succeeded(err) || mapping.Resource.GroupResource() == kinds.Secret.Resource().GroupResource() {
+			continue
+		}
+		if mapping.Scope.Name() == meta.RESTScopeNameRoot {
+			reference.Namespace = ""
+		}
+		object, err := c.Dynamic.Resource(mapping.Resource).Namespace(reference.Namespace).Get(ctx, reference.Name, metav1.GetOptions{})
+		if c.succeeded(err) {
+			c.addObject(object)
+		}
+	}
+}
+
+func (c *collector) addLogs(ctx context.Context) {
+	pods, err := c.Typed.CoreV1().Pods(c.Namespace).List(ctx, metav1.ListOptions{})
+	if !c.succeeded(err) {
+		return
+	}
+	for _, pod := range pods.Items {
+		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			if container.State.Waiting == nil {
+				c.addLog(ctx, pod.Name, container.Name, false)
+			}
+			if container.RestartCount > 0 {
+				c.addLog(ctx, pod.Name, container.Name, true)
+			}
+		}
+	}
+}
+
+func (c *collector) addLog(ctx context.Context, pod, container string, previous bool) {
+	name := path.Join("logs", pod, container+".log")
+	if previous {
+		name = path.Join("logs", pod, container+".previous.log")
+	}
+	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: new(int64(logLines)), LimitBytes: new(int64(logBytes))}
+	log, err := c.Typed.CoreV1().Pods(c.Namespace).GetLogs(pod, options).Do(ctx).Raw()
+	if err != nil {
+		c.succeeded(fmt.Errorf("%s: %w", name, err))
+		return
+	}
+	c.add(name, log)
+}
