@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 	"github.com/hyperconverged-operator/hyperconverged/internal/offline"
 )
 
@@ -34,6 +38,9 @@ func (p *program) convert() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := p.warnIfRefused(command.Context(), converted); err != nil {
+				return err
+			}
 			if output == "json" {
 				return p.printJSON(converted)
 			}
@@ -45,4 +52,13 @@ func (p *program) convert() *cobra.Command {
 	addChoice(command, &output, "output", "o", "how to print it", "yaml", "json")
 	cobra.CheckErr(errors.Join(command.MarkFlagRequired("filename"), command.MarkFlagRequired("to")))
 	return command
+}
+
+// warnIfRefused is needed because the two versions' schemas differ in what they allow.
+func (p *program) warnIfRefused(ctx context.Context, converted jsontree.Object) error {
+	submission, err := offline.Submit(ctx, manifest.Document{Object: converted}.Intent(manifest.DefaultNamespace))
+	for _, refusal := range submission.Refusals() {
+		fmt.Fprintln(p.ErrOut, "warning: fix this in the result before you apply it:", refusal)
+	}
+	return err
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -104,18 +105,18 @@ func (p *program) accept(ctx context.Context, linter lint.Linter, document manif
 	if err != nil {
 		return report, err
 	}
+	var refusals []error
 	for _, finding := range report.Findings {
-		if finding.Severity == lint.Error && !report.Refused {
+		switch {
+		case finding.Severity == lint.Error && report.Refused:
+			finding.Severity = ""
+			refusals = append(refusals, errors.New(finding.String()))
+		case finding.Severity != lint.Hint:
 			finding.Severity = lint.Warning
-		}
-		if finding.Severity != lint.Hint {
 			fmt.Fprintln(p.ErrOut, finding)
 		}
 	}
-	if report.Refused {
-		return report, fmt.Errorf("a cluster would refuse %s", document.File)
-	}
-	return report, nil
+	return report, errors.Join(refusals...)
 }
 
 // printYAML needs no escaping of ours: the encoder quotes control codes.

@@ -119,10 +119,11 @@ func syntaxError(name string, content []byte, err error) error {
 	line, _ := strconv.Atoi(match[1])
 	// The parser does not always call a tab a tab, and may name the line on which the value before it began.
 	if strings.Contains(match[2], "tab character") || strings.Contains(match[2], "cannot start any token") {
+		line = max(line, 1)
 		number := 0
 		for text := range bytes.Lines(content) {
 			number++
-			isCandidate := number == max(line, 1) || number > line && strings.Contains(match[2], "tab")
+			isCandidate := number == line || number > line && strings.Contains(match[2], "tab")
 			if isCandidate && bytes.HasPrefix(bytes.TrimLeft(text, " -"), []byte("\t")) {
 				return &Error{name, number, "a tab indents this line; YAML allows only spaces"}
 			}

@@ -81,6 +81,12 @@ func Submit(ctx context.Context, object *unstructured.Unstructured) (Submission,
 	s.Warnings = admission.Mutate(s.Mutated, nil)
 	written.Default(s.Mutated)
 	s.Errors = append(s.Errors, written.Validate(ctx, s.Mutated)...)
+	// The members of a value of the wrong type are all unknown, which is no news.
+	s.Unknown = slices.DeleteFunc(s.Unknown, func(path string) bool {
+		return slices.ContainsFunc(s.Errors, func(problem *field.Error) bool {
+			return problem.Type == field.ErrorTypeTypeInvalid && jsontree.Overlap(problem.Field, path)
+		})
+	})
 
 	if s.Stored, err = conversion.ToV1(s.Mutated); err != nil {
 		s.Errors = append(s.Errors, field.Invalid(field.NewPath("metadata", "annotations"), field.OmitValueType{}, err.Error()))
