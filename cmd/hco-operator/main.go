@@ -2,10 +2,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/go-logr/logr"
@@ -18,6 +21,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/operator"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/version"
 )
 
@@ -35,9 +39,9 @@ func run() (err error) {
 	flags.StringVar(&kubeconfig.ExplicitPath, "kubeconfig", "", "the cluster to manage (default: $KUBECONFIG, or the one that this pod is in)")
 	flags.StringVar(&options.Namespace, "namespace", os.Getenv("OPERATOR_NAMESPACE"), "the namespace of the operator and of the HyperConverged (default: $OPERATOR_NAMESPACE)")
 	flags.StringVar(&options.WebhookURL, "webhook-url", "", "outside a cluster: listen at https://HOST:PORT, and point the API server there")
-	flags.StringVar(&options.MetricsBindAddress, "metrics-bind-address", ":8443", "where to serve /metrics; 0 for nowhere")
+	flags.StringVar(&options.MetricsBindAddress, "metrics-bind-address", fmt.Sprint(":", self.MetricsPort), "where to serve /metrics; 0 for nowhere")
 	flags.BoolVar(&options.MetricsSecure, "metrics-secure", true, "serve metrics over HTTPS, to clients that Kubernetes authorizes")
-	flags.StringVar(&options.HealthProbeBindAddress, "health-probe-bind-address", ":6060", "where to serve /livez and /readyz; 0 for nowhere")
+	flags.StringVar(&options.HealthProbeBindAddress, "health-probe-bind-address", fmt.Sprint(":", self.ProbePort), "where to serve /livez and /readyz; 0 for nowhere")
 	flags.BoolVar(&options.LeaderElect, "leader-elect", true, "reconcile only while holding the lease, so that replicas can stand by")
 	verbosity := flags.IntP("verbosity", "v", 0, "how much to log: 0 says what changed, and more says why")
 	printsVersion := flags.Bool("version", false, "print the version and exit")
@@ -57,6 +61,12 @@ func run() (err error) {
 	if problems := validation.IsDNS1123Label(options.Namespace); len(problems) > 0 {
 		return fmt.Errorf("--namespace %q: %s", options.Namespace, strings.Join(problems, "; "))
 	}
+	if err := cmp.Or(
+		checkAddress("--metrics-bind-address", options.MetricsBindAddress),
+		checkAddress("--health-probe-bind-address", options.HealthProbeBindAddress),
+	); err != nil {
+		return err
+	}
 	if options.Env, err = config.Parse(os.Getenv); err != nil {
 		return err
 	}
@@ -69,4 +79,12 @@ func run() (err error) {
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
 	return operator.Run(signals.SetupSignalHandler(), cluster, options)
+}
+
+func checkAddress(flag, address string) error {
+	_, port, _ := net.SplitHostPort(address)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil && address != "0" {
+		return fmt.Errorf("%s %q: must be HOST:PORT, :PORT or 0", flag, address)
+	}
+	return nil
 }

@@ -27,6 +27,7 @@ type Env struct {
 	SMBIOS *SMBIOS
 	// MachineTypes holds the default machine type of each architecture that has one.
 	MachineTypes map[string]string
+	Monitoring   Monitoring
 
 	getenv func(string) string
 }
@@ -48,6 +49,12 @@ func (e Env) Get(name string) string {
 	return strings.TrimSpace(e.getenv(name))
 }
 
+// variable is one that has to be parsed, if it is set.
+type variable struct {
+	name  string
+	parse func(string) error
+}
+
 // Parse reads and checks the environment. An error names the variable.
 func Parse(getenv func(string) string) (Env, error) {
 	env := Env{getenv: getenv, MachineTypes: map[string]string{}}
@@ -64,14 +71,11 @@ func Parse(getenv func(string) string) (Env, error) {
 		}
 	}
 
-	for _, variable := range []struct {
-		name  string
-		parse func(string) error
-	}{
+	for _, variable := range append([]variable{
 		{"HCO_KV_IO_VERSION", env.parsePlatformVersion},
 		{"KVM_EMULATION", env.parseEmulation},
 		{"SMBIOS", env.parseSMBIOS},
-	} {
+	}, env.Monitoring.variables()...) {
 		if env.Get(variable.name) == "" {
 			continue
 		}

@@ -50,6 +50,11 @@ func TestBadValueIsNamedOnOneLine(t *testing.T) {
 		{"HCO_KV_IO_VERSION", "latest"},
 		{"HCO_KV_IO_VERSION", "1.2.3+build"},
 		{"KVM_EMULATION", "perhaps"},
+		{"MONITORING_ENABLED", "often"},
+		{"MONITORING_NAMESPACE", "Monitoring"},
+		{"MONITORING_LABELS", "release"},
+		{"RUNBOOK_URL_TEMPLATE", "https://example.org/runbooks"},
+		{"RUNBOOK_URL_TEMPLATE", "https://example.org/{{ $value }}/%s"},
 		{"SMBIOS", "- a\n- b"},
 	} {
 		_, err := config.Parse(variables{test.name: test.value}.get)

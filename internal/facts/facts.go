@@ -12,6 +12,8 @@ type Cluster struct {
 	CertManager bool
 	// Monitoring is set when the Prometheus operator's CRDs exist.
 	Monitoring bool
+	// Installation is observed only where Monitoring is set.
+	Installation Installation
 	// Injector is the state of the network resources injector's Deployment.
 	Injector Readiness
 

@@ -17,7 +17,8 @@ type Observer struct {
 	Cache     *watch.Cache
 	Namespace string
 
-	nodes nodeWatch
+	nodes        nodeWatch
+	installation installationWatch
 }
 
 // Observe returns the cluster's facts. It fails rather than guess at one that changes an operand's spec.
@@ -36,6 +37,11 @@ func (o *Observer) Observe(ctx context.Context, workloads *hcov1.NodePlacement) 
 	has := func(kind kinds.Kind) bool { return crds.Get("", kind.CRD()) != nil }
 	cluster.CertManager = has(kinds.Issuer) && has(kinds.Certificate)
 	cluster.Monitoring = has(kinds.PrometheusRule) && has(kinds.ServiceMonitor)
+	if cluster.Monitoring {
+		if cluster.Installation, err = o.installation.observe(ctx, o.Cache, o.Namespace); err != nil {
+			return Cluster{}, err
+		}
+	}
 
 	if cluster.Injector, err = o.readiness(ctx, InjectorDeployment); err != nil {
 		return Cluster{}, err

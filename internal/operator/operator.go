@@ -25,13 +25,13 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/engine"
 	"github.com/hyperconverged-operator/hyperconverged/internal/events"
 	"github.com/hyperconverged-operator/hyperconverged/internal/metrics"
+	"github.com/hyperconverged-operator/hyperconverged/internal/olm"
+	"github.com/hyperconverged-operator/hyperconverged/internal/scrapeauth"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
 )
-
-// leaseName is upstream's, so that during a takeover only one of the two operators leads.
-const leaseName = "hyperconverged-cluster-operator-lock"
 
 // Options are the operator's flags and environment.
 type Options struct {
@@ -55,11 +55,11 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 
 	mgr, err := manager.New(cluster, manager.Options{
 		Scheme:                        runtime.NewScheme(),
-		Metrics:                       metricsserver.Options{BindAddress: options.MetricsBindAddress, SecureServing: options.MetricsSecure},
+		Metrics:                       metricsserver.Options{BindAddress: "0"}, // See serveMetrics.
 		HealthProbeBindAddress:        options.HealthProbeBindAddress,
 		LivenessEndpointName:          "/livez",
 		LeaderElection:                options.LeaderElect,
-		LeaderElectionID:              leaseName,
+		LeaderElectionID:              self.Lease,
 		LeaderElectionNamespace:       options.Namespace,
 		LeaderElectionReleaseOnCancel: true,
 		Controller:                    managerconfig.Controller{SkipNameValidation: new(true)},
@@ -85,23 +85,40 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 	if err := hyperconverged.RegisterReconciler(mgr, platform, recorder, collector); err != nil {
 		return err
 	}
-	if err := serveWebhooks(mgr, platform, options); err != nil {
-		return err
+	if name := options.Env.OperatorCondition; name != "" {
+		if err := olm.RegisterReconciler(mgr, platform, name); err != nil {
+			return err
+		}
 	}
-	return mgr.Start(ctx)
-}
-
-func serveWebhooks(mgr manager.Manager, platform *engine.Engine, options Options) error {
-	keeper, err := serving.New(platform.Writer().Cache, serving.Options{
+	keeper, err := serving.New(cache, serving.Options{
 		Namespace: options.Namespace, URL: options.WebhookURL, Version: options.Env.PlatformVersion, Elected: mgr.Elected(),
 	})
 	if err != nil {
 		return err
 	}
+	if err := errors.Join(serveWebhooks(mgr, keeper, platform), serveMetrics(mgr, keeper, options)); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+// serveMetrics takes the place of the manager's own server, which is set up before there is a certificate to give it.
+func serveMetrics(mgr manager.Manager, keeper *serving.Keeper, options Options) error {
+	settings := metricsserver.Options{BindAddress: options.MetricsBindAddress}
+	if options.MetricsSecure {
+		settings.SecureServing, settings.FilterProvider = true, scrapeauth.NewFilter
+		settings.TLSOpts = []func(*tls.Config){keeper.ConfigureTLS}
+	}
+	server, err := metricsserver.NewServer(settings, mgr.GetConfig(), mgr.GetHTTPClient())
+	if server == nil || err != nil {
+		return err
+	}
+	return mgr.Add(server)
+}
+
+func serveWebhooks(mgr manager.Manager, keeper *serving.Keeper, platform *engine.Engine) error {
 	host, port := keeper.Address()
-	server := webhook.NewServer(webhook.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){
-		func(config *tls.Config) { config.GetCertificate = keeper.GetCertificate },
-	}})
+	server := webhook.NewServer(webhook.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){keeper.ConfigureTLS}})
 	server.Register(serving.ConvertPath, conversion.Handler())
 	admission.Register(server, platform)
 

@@ -19,6 +19,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/pki"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 // Keeper keeps the webhooks reachable. It is a controller-runtime Runnable.
@@ -32,9 +33,10 @@ type Keeper struct {
 	// mounted reloads OLM's certificate. It is nil where we make our own.
 	mounted *certwatcher.CertWatcher
 
-	upkeep, migration *loop
-	served            atomic.Pointer[tls.Certificate]
-	ready             atomic.Bool
+	upkeep, migration, profiling *loop
+	profile                      atomic.Pointer[hcov1.TLSSecurityProfile]
+	served                       atomic.Pointer[tls.Certificate]
+	ready                        atomic.Bool
 
 	// Only upkeep uses the rest.
 	certificates certificates
@@ -61,6 +63,7 @@ func New(cache *watch.Cache, options Options) (*Keeper, error) {
 
 	k.upkeep = newLoop("keeping the webhooks reachable", k.options.Clock, k.keep)
 	k.migration = newLoop("migrating stored objects", k.options.Clock, k.migrate)
+	k.profiling = newLoop("following the TLS profile", k.options.Clock, k.followProfile)
 	k.definition = watch.NewObjects(cache.Dynamic,
 		watch.Query{Kind: kinds.CustomResourceDefinition, Name: kinds.HyperConverged.CRD()},
 		watch.Hooks[*unstructured.Unstructured]{Trim: trimDefinition, Changed: k.wake})
@@ -107,9 +110,11 @@ func (k *Keeper) Start(ctx context.Context) error {
 	defer stop()
 
 	k.cache.Subscribe(k.upkeep.wake)
+	k.cache.Subscribe(k.profiling.wake)
 	running.Go(func() { k.definition.Run(ctx) })
 	running.Go(func() { k.upkeep.run(ctx) })
 	running.Go(func() { k.migration.run(ctx) })
+	running.Go(func() { k.profiling.run(ctx) })
 	running.Go(func() {
 		select {
 		case <-k.options.Elected:
@@ -159,6 +164,7 @@ func (k *Keeper) keep(ctx context.Context) (again time.Time, err error) {
 
 	if unreachable == nil && !k.ready.Swap(true) {
 		k.migration.wake()
+		k.profiling.wake()
 	}
 	err = errors.Join(unreachable, incomplete)
 	k.introduced = k.introduced || err == nil

@@ -12,15 +12,16 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/pki"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 )
 
 // The names that an installation shares with this package.
 const (
 	// ServiceName and Port are where the API server reaches the webhooks in a cluster. OLM derives the same name.
-	ServiceName = "hco-operator-service"
+	ServiceName = self.Deployment + "-service"
 	Port        = 4343
 	// OperatorName is the value of our pods' label "name", and the name of our ClusterRole and webhook configurations.
-	OperatorName = "hyperconverged-cluster-operator"
+	OperatorName = self.Name
 	// SecretName holds our own certificates, and OLMSecretName those of OLM.
 	SecretName    = "hco-operator-webhook-certs"
 	OLMSecretName = ServiceName + "-cert"

@@ -16,5 +16,6 @@ func All() component.List {
 		migration,
 		fileRestore,
 		injector,
+		monitoring,
 	}
 }

@@ -1,0 +1,42 @@
+package facts
+
+import (
+	"context"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+)
+
+// Installation names what installed this operator, as owners for the objects that are to go with it.
+// Either is nil where the operator runs without it.
+type Installation struct{ Deployment, ClusterRole *metav1.OwnerReference }
+
+// installationWatch keeps an owner that has been deleted. A pod outlives its Deployment by seconds, and must not
+// orphan in that time what the garbage collector is about to take.
+type installationWatch struct {
+	mutex sync.Mutex
+	seen  Installation
+}
+
+func (w *installationWatch) observe(ctx context.Context, cache *watch.Cache, namespace string) (Installation, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for _, owner := range []struct {
+		kind kinds.Kind
+		name string
+		into **metav1.OwnerReference
+	}{{kinds.Deployment, self.Deployment, &w.seen.Deployment}, {kinds.ClusterRole, self.Name, &w.seen.ClusterRole}} {
+		live, err := cache.Get(ctx, owner.kind, namespace, owner.name)
+		if err != nil {
+			return Installation{}, err
+		}
+		if live != nil {
+			*owner.into = &metav1.OwnerReference{APIVersion: live.GetAPIVersion(), Kind: live.GetKind(), Name: live.GetName(), UID: live.GetUID()}
+		}
+	}
+	return w.seen, nil
+}
