@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -33,7 +34,8 @@ const (
 // RegisterReconciler adds the controller to a manager. It runs on the leader, whenever the engine's cache changes.
 func RegisterReconciler(mgr manager.Manager, platform *engine.Engine, recorder events.Recorder, collector *metrics.Platform) error {
 	c, err := controller.New("hyperconverged", mgr, controller.Options{
-		Reconciler:            &reconciler{engine: platform, events: recorder, metrics: collector},
+		Reconciler:            &reconciler{engine: platform, events: recorder, metrics: collector, started: time.Now()},
+		LogConstructor:        func(*reconcile.Request) logr.Logger { return mgr.GetLogger().WithName("hyperconverged") },
 		RateLimiter:           workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, lastRetry),
 		ReconciliationTimeout: passTimeout,
 	})

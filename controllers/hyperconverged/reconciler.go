@@ -22,9 +22,13 @@ type reconciler struct {
 	engine  *engine.Engine
 	events  events.Recorder
 	metrics *metrics.Platform
+	started time.Time
 	// tidied names the upgrade whose leftovers this process has removed.
 	tidied string
 }
+
+// webhookGrace is how long after our start the API server may fail to reach our webhooks before status says so.
+const webhookGrace = 20 * time.Second
 
 // atOnce asks for a pass that our own write calls for. Such a write need not wake us, as the cache has it first.
 var atOnce = reconcile.Result{RequeueAfter: time.Millisecond}
@@ -66,6 +70,8 @@ func (r *reconciler) reconcile(ctx context.Context, own *resource) (reconcile.Re
 		var wrote bool
 		if wrote, pass.Err = r.prepare(ctx, own, pass.Input); wrote || isOutrun(pass.Err) {
 			return afterWrite(pass.Err)
+		} else if apierrors.IsInternalError(pass.Err) && time.Since(r.started) < webhookGrace {
+			return reconcile.Result{RequeueAfter: firstRetry}, nil
 		} else if pass.Err != nil {
 			pass.Outcomes = r.engine.Inspect(ctx, pass.Input) // No operand may exist without our finalizer.
 		} else {

@@ -1,0 +1,52 @@
+package platform
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+)
+
+func TestUpgradeMode(t *testing.T) {
+	t.Parallel()
+	c := h.Start(t, h.Options{})
+	stopStandIns := c.RunStandIns(t, standin.Options{Versions: map[string]string{"KubeVirt": "v1.8.4"}})
+	operator := c.RunOperator(t, map[string]string{"HCO_KV_IO_VERSION": "1.18.1"})
+	c.Install(t, `
+metadata: {annotations: {kubevirt.kubevirt.io/jsonpatch:
+  '[{"op": "add", "path": "/spec/configuration/developerConfiguration/featureGates/-", "value": "Template"}]'}}
+spec: {virtualization: {liveMigrationConfig: {completionTimeoutPerGiB: 150}}}`)
+	leftover := kinds.ServiceAccount.Object(h.Namespace, "passt-binding-cni")
+	stale, current := kinds.NetworkPolicy.Object(h.Namespace, "stale"), kinds.NetworkPolicy.Object(h.Namespace, "current")
+	stale.SetLabels(map[string]string{"np.kubevirt.io/version": "1.18.1"})
+	current.SetLabels(map[string]string{"np.kubevirt.io/version": "1.20.0"})
+	c.Create(t, leftover, stale, current)
+
+	// With no version in its environment, a new build keeps the platform's.
+	operator.Kill()
+	operator = c.RunOperator(t, nil)
+	c.Patch(t, kubevirt, "spec: {productVersion: 9.9.9}")
+	c.AwaitField(t, kubevirt, "spec.productVersion", "1.18.1")
+	h.Check(t, h.Equal(c.AwaitAvailable(t).Versions[0].Version, "1.18.1"))
+
+	operator.Kill()
+	c.Patch(t, cnao, "spec: {ovs: {}, multus: null}")
+	c.RunOperator(t, map[string]string{"HCO_KV_IO_VERSION": "1.20.0", "KUBEVIRT_VERSION": "1.9.0"})
+	status := c.AwaitStatus(t, func(s h.Status) error { return s.Has("Progressing", "True", "HCOUpgrading", "v1.8.4, not 1.9.0") })
+	h.Check(t, errors.Join(h.Equal(status.Versions[0].Version, "1.18.1"), h.Equal(string(status.SystemHealthStatus), "healthy")))
+	c.AwaitField(t, kubevirt, "spec.productVersion", "1.20.0")
+	c.AwaitField(t, h.HC(), "spec.virtualization.liveMigrationConfig.completionTimeoutPerGiB", int64(20))
+	c.AwaitField(t, h.HC(), "metadata.annotations", map[string]any{"deployOVS": "true"})
+	c.AwaitGone(t, leftover, stale)
+	expectUntouched(t, c, current)
+	c.AwaitField(t, cnao, "spec.multus", nil)
+
+	stopStandIns()
+	c.RunStandIns(t, standin.Options{Versions: map[string]string{"KubeVirt": "v1.9.0"}})
+	h.Check(t, h.Equal(c.AwaitAvailable(t).Versions[0].Version, "1.20.0"))
+	c.AwaitField(t, cnao, "spec.multus", map[string]any{})
+	c.AwaitField(t, cnao, "spec.ovs", map[string]any{})
+	awaitEvent(t, c, "UpgradeHCO", "Upgrading the platform to 1.20.0", "Upgraded the platform to 1.20.0")
+}
