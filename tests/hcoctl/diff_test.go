@@ -1,0 +1,101 @@
+package hcoctl
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+)
+
+const header = "apiVersion: hco.kubevirt.io/v1\nkind: HyperConverged\nmetadata:\n  name: kubevirt-hyperconverged\n"
+
+func TestDiff(t *testing.T) {
+	t.Parallel()
+	c := h.Start(t, h.Options{})
+	u := reader(t, c)
+	u.run(t, "", "diff", 2, "no HyperConverged")
+	u.run(t, header, "diff -f -", 1, "+++ wanted/KubeVirt/", "shipped environment")
+
+	// The operator's environment is not the shipped one, and CDI writes these durations back in another spelling.
+	const respelled = "spec: {components: {cdi: {overrides: {customizeComponents: {patches: []}, extra: {duration: 72h}}}}}\n"
+	operator := c.RunOperator(t, map[string]string{"KVM_EMULATION": "true", "MACHINETYPE": "q35-own"})
+	c.Create(t, h.Parse(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: env, namespace: "+h.Namespace+"}, data: {MACHINETYPE: q35-own}}")...)
+	c.Create(t, deployment(t, "hco-operator", "hyperconverged-cluster-operator", `env: [{name: KVM_EMULATION, value: "true"}], envFrom: [{configMapRef: {name: env}}]`))
+	c.RunStandIns(t, standin.Options{})
+	c.Install(t, respelled)
+	c.AwaitField(t, h.Operand("cdi"), "spec.extra.duration", "72h0m0s")
+
+	t.Run("nothing differs", func(t *testing.T) {
+		h.Check(t, h.Equal(u.run(t, "", "diff", 0, "No operand would change"), ""))
+		u.run(t, header+respelled, "diff -f -", 0)
+	})
+	t.Run("another environment", func(t *testing.T) {
+		u.run(t, "MACHINETYPE: q35-own", "diff --env -", 1, "-      useEmulation: true")
+	})
+	t.Run("a file that changes, adds and removes", func(t *testing.T) {
+		file := header + `spec:
+  virtualization: {liveMigrationConfig: {progressTimeout: 7}}
+  deployment: {applicationAwareConfig: {enable: true}}
+  components: {migration: {managementState: Removed}, cdi: {managementState: Unmanaged}}`
+		u.run(t, file, "diff -f -", 1, "-      progressTimeout: 150\n+      progressTimeout: 7\n", "+++ wanted/AAQ/",
+			"MigController/migcontroller-kubevirt-hyperconverged: it would be deleted", "CDI/cdi-kubevirt-hyperconverged: it is paused")
+		u.run(t, file, "diff -f - --color always", 1, "\x1b[32m+      progressTimeout: 7\x1b[0m")
+	})
+	t.Run("a file that would be refused", func(t *testing.T) {
+		u.run(t, header+"spec: {security: {tlsSecurityProfile: {}}}", "diff -f -", 2, "<stdin>:5: spec.security.tlsSecurityProfile")
+	})
+
+	operator.Kill()
+	t.Run("the stored eviction strategy outlasts the topology", func(t *testing.T) {
+		c.Delete(t, kinds.Node.Object("", "worker-0"), kinds.Node.Object("", "worker-1"))
+		u.run(t, header+respelled, "diff -f -", 0)
+	})
+	t.Run("a hand edit", func(t *testing.T) {
+		c.Patch(t, h.Operand("cnao"), `{metadata: {labels: {app: other, team: ours}}, spec: {note: "\e[2J"}}`)
+		if out := u.run(t, "", "diff", 1, "-    app: other", "-  note:"); strings.Contains(out, "team") {
+			t.Errorf("a label that is not ours is shown:\n%s", out)
+		}
+	})
+	t.Run("a remove that upstream ignored", func(t *testing.T) {
+		file := header + "  annotations:\n    kubevirt.kubevirt.io/jsonpatch: '" + `[{"op": "remove", "path": "/spec/configuration/seccompConfiguration"}]` + "'\n"
+		c.Patch(t, h.Operand("kubevirt"), "metadata: {annotations: {"+apply.RecordAnnotation+": null}}")
+		u.run(t, file, "diff -f -", 1, `operation 1 (remove "/spec/configuration/seccompConfiguration")`, "would begin to act")
+	})
+}
+
+func TestDiffSeesNoChangeInWhatUpstreamWrote(t *testing.T) {
+	t.Parallel()
+	c := h.Start(t, h.Options{RealCRDs: true, CRDs: standin.CertManagerCRDs()})
+	u := reader(t, c)
+	dirs, err := filepath.Glob(h.Recorded(t, "kubernetes", "accepted", "*"))
+	if err != nil || len(dirs) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	var nodes string
+	for _, dir := range dirs {
+		fileOf := func(name string) string {
+			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+				return filepath.Join(dir, name)
+			}
+			return h.Recorded(t, "kubernetes", name)
+		}
+		read := func(name string) []*unstructured.Unstructured { return h.Parse(t, h.ReadFile(t, fileOf(name))) }
+		if nodes != fileOf("nodes.yaml") {
+			nodes = fileOf("nodes.yaml")
+			c.SetNodes(t, read("nodes.yaml")...)
+		}
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			recorded := append(read("expected.yaml"), h.NewHC(t, h.ReadFile(t, fileOf("stored.yaml"))))
+			c.Create(t, recorded...)
+			defer c.Delete(t, recorded...)
+			u.run(t, "", "diff --env "+fileOf("env.yaml"), 0)
+		})
+	}
+}
