@@ -24,7 +24,7 @@ run: build assets ## Run the operator on a throwaway control plane until Ctrl-C
 	bin/hcoctl sandbox $(ARGS)
 
 test: test-assets ## Run the tests; PACKAGES and ARGS narrow them
-	go test -timeout 30m $(PACKAGES) $(ARGS)
+	go test -count=1 -timeout 30m $(PACKAGES) $(ARGS)
 
 lint: bin/tools/golangci-lint ## Lint the code and its tests
 	bin/tools/golangci-lint run $(PACKAGES)

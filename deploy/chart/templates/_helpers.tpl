@@ -1,0 +1,67 @@
+{{/* An image's name after the mirrors. Takes a list of the name and the mirrors. */}}
+{{- define "hyperconverged.mirrored" -}}
+  {{- $image := first . -}}
+  {{- $result := $image -}}
+  {{- $longest := 0 -}}
+  {{- range last . -}}
+    {{- if and (regexMatch (printf "^%s([/@]|:[^/]*$|$)" (regexQuoteMeta .source)) $image) (gt (len .source) $longest) -}}
+      {{- $longest = len .source -}}
+      {{- $result = print .mirror (trimPrefix .source $image) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- $result -}}
+{{- end -}}
+
+{{- define "hyperconverged.image" -}}
+  {{- $image := printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) -}}
+  {{- with .Values.image.digest -}}
+    {{- $image = printf "%s@%s" $.Values.image.repository . -}}
+  {{- end -}}
+  {{- include "hyperconverged.mirrored" (list $image .Values.mirrors) | toJson -}}
+{{- end -}}
+
+{{- define "hyperconverged.env" -}}
+  {{- $env := .Files.Get "files/env.yaml" | fromYaml -}}
+  {{- $proxy := .Values.proxy -}}
+  {{- $monitoring := .Values.monitoring -}}
+  {{- $labels := list -}}
+  {{- range $key, $value := $monitoring.labels -}}
+    {{- $labels = append $labels (printf "%s=%s" $key $value) -}}
+  {{- end -}}
+  {{- range $name, $value := dict
+      "HTTP_PROXY" $proxy.httpProxy
+      "HTTPS_PROXY" $proxy.httpsProxy
+      "MONITORING_ENABLED" (ternary "" "false" $monitoring.enabled)
+      "MONITORING_NAMESPACE" $monitoring.namespace
+      "MONITORING_SERVICE_ACCOUNT" $monitoring.serviceAccount
+      "MONITORING_LABELS" (join "," $labels)
+      "RUNBOOK_URL_TEMPLATE" $monitoring.runbookURLTemplate -}}
+    {{- if $value -}}
+      {{- $_ := set $env $name $value -}}
+    {{- end -}}
+  {{- end -}}
+  {{- range $name, $value := .Values.env -}}
+    {{- $_ := set $env $name (toString $value) -}}
+  {{- end -}}
+
+  {{- $list := list (dict "name" "OPERATOR_NAMESPACE" "valueFrom" (dict "fieldRef" (dict "fieldPath" "metadata.namespace"))) -}}
+  {{- range $name, $value := $env -}}
+    {{- if regexMatch "_(IMAGE|CONTAINER)$" $name -}}
+      {{- $value = include "hyperconverged.mirrored" (list $value $.Values.mirrors) -}}
+    {{- end -}}
+    {{- /* The kubelet would expand $(NAME). */ -}}
+    {{- $list = append $list (dict "name" $name "value" (replace "$" "$$" $value)) -}}
+  {{- end -}}
+  {{- if or $proxy.httpProxy $proxy.httpsProxy $proxy.existingSecret -}}
+    {{- $list = append $list (dict "name" "NO_PROXY" "value" (list "$(KUBERNETES_SERVICE_HOST)" $proxy.noProxy | compact | join ",")) -}}
+  {{- end -}}
+  {{- toJson $list -}}
+{{- end -}}
+
+{{- define "hyperconverged.envFrom" -}}
+  {{- with .Values.proxy.existingSecret -}}
+    {{- list (dict "secretRef" (dict "name" .)) | toJson -}}
+  {{- else -}}
+    []
+  {{- end -}}
+{{- end -}}

@@ -1,0 +1,81 @@
+// Command packgen writes the plain manifests, the Helm chart, the OLM bundle and the page on the operator's rights.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/packaging"
+	"github.com/hyperconverged-operator/hyperconverged/internal/rbac"
+	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
+)
+
+func main() {
+	release := packaging.Current()
+	flag.StringVar(&release.Version, "version", release.Version, "the version, which is also the images' tag")
+	flag.StringVar(&release.Repository, "repository", release.Repository, "the operator's image, without a tag")
+	flag.StringVar(&release.BundleRepository, "bundle-repository", release.BundleRepository, "the bundle's image, without a tag")
+	flag.StringVar(&release.Namespace, "namespace", release.Namespace, "the namespace of the manifests, and the one that the bundle suggests")
+	flag.StringVar(&release.Package, "package", release.Package, "the OLM package")
+	flag.StringVar(&release.Channel, "channel", release.Channel, "the OLM channel")
+	flag.StringVar(&release.Replaces, "replaces", release.Replaces, "the name of the CSV that the bundle succeeds")
+	var to destinations
+	flag.StringVar(&to.manifests, "manifests", "", "the file to write the plain manifests to")
+	flag.StringVar(&to.chart, "chart", "", "the chart's folder")
+	flag.StringVar(&to.bundle, "bundle", "", "the folder to write the bundle to")
+	flag.StringVar(&to.rights, "rights", "", "the file to write the page on rights to")
+	flag.Parse()
+
+	if err := generate(release, to); err != nil {
+		fmt.Fprintln(os.Stderr, "packgen:", err)
+		os.Exit(1)
+	}
+}
+
+// destinations that are empty are not written.
+type destinations struct{ manifests, chart, bundle, rights string }
+
+func generate(release packaging.Release, to destinations) error {
+	if err := release.Validate(); err != nil {
+		return err
+	}
+	grants, err := rbac.Operator(operands.All())
+	if err != nil {
+		return err
+	}
+	manifests, manifestsErr := release.Manifests(grants)
+	chart, chartErr := release.Chart(grants)
+	bundle, bundleErr := release.Bundle(grants)
+	if err := errors.Join(manifestsErr, chartErr, bundleErr); err != nil {
+		return err
+	}
+	return errors.Join(
+		writeFile(to.manifests, manifests), writeFile(to.rights, packaging.RightsPage(grants)),
+		writeFolder(to.chart, chart, "crds"), writeFolder(to.bundle, bundle, "manifests"),
+	)
+}
+
+// writeFolder first empties the one subfolder whose file names can change.
+func writeFolder(folder string, files packaging.Files, changing string) error {
+	if folder == "" {
+		return nil
+	}
+	failures := os.RemoveAll(filepath.Join(folder, changing))
+	for name, content := range files {
+		failures = errors.Join(failures, writeFile(filepath.Join(folder, name), content))
+	}
+	return failures
+}
+
+func writeFile(path string, content []byte) error {
+	if path == "" {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content, 0o644)
+}

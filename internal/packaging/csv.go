@@ -1,0 +1,160 @@
+package packaging
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/rbac"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
+	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+func (r Release) csvName() string { return r.Package + ".v" + r.Version }
+
+func (r Release) csv(crds []object, rules []rbacv1.PolicyRule) (object, error) {
+	webhooks, err := r.webhookDefinitions()
+	if err != nil {
+		return nil, err
+	}
+	_, installerRules := rbac.Rules(rbac.Installer())
+	deployment := jsontree.Get[object](r.deployment(), "spec")
+	jsontree.Set(deployment, "template.metadata.annotations", object{"openshift.io/required-scc": "restricted-v2"})
+
+	spec := object{
+		"displayName": "HyperConverged", "description": description, "keywords": keywords, "icon": list{icon()},
+		"provider": object{"name": "The hyperconverged project"},
+		"version":  r.Version, "maturity": "alpha", "minKubeVersion": oldestKubernetes,
+		// OLM allows a conversion webhook in this mode alone.
+		"installModes": list{
+			object{"type": "AllNamespaces", "supported": true}, object{"type": "OwnNamespace", "supported": false},
+			object{"type": "SingleNamespace", "supported": false}, object{"type": "MultiNamespace", "supported": false},
+		},
+		"install": object{"strategy": "deployment", "spec": object{
+			"deployments": list{object{"name": self.Deployment, "label": labels(), "spec": deployment}},
+			"clusterPermissions": list{
+				object{"serviceAccountName": self.Name, "rules": rules},
+				object{"serviceAccountName": self.Name, "rules": installerRules},
+			},
+		}},
+		"customresourcedefinitions": object{"owned": owned(crds)},
+		"webhookdefinitions":        webhooks,
+		"relatedImages":             r.relatedImages(),
+	}
+	if r.Replaces != "" {
+		spec["replaces"] = r.Replaces
+	}
+	platforms := object{"operatorframework.io/os.linux": "supported"}
+	for _, architecture := range []string{"amd64", "arm64", "s390x"} {
+		platforms["operatorframework.io/arch."+architecture] = "supported"
+	}
+	return object{
+		"apiVersion": "operators.coreos.com/v1alpha1", "kind": "ClusterServiceVersion",
+		"metadata": object{"name": r.csvName(), "labels": platforms, "annotations": r.csvAnnotations()},
+		"spec":     spec,
+	}, nil
+}
+
+func (r Release) csvAnnotations() object {
+	example := kinds.HyperConverged.Object(r.Namespace, hcov1.Name).Object
+	example["spec"] = object{}
+	namespace := kinds.Namespace.Object("", r.Namespace)
+	namespace.SetLabels(map[string]string{"openshift.io/cluster-monitoring": "true"})
+	// A default node selector would keep the operands' DaemonSets off some nodes.
+	namespace.SetAnnotations(map[string]string{"openshift.io/node-selector": ""})
+
+	annotations := object{
+		"alm-examples": compactJSON(list{example}), "capabilities": "Deep Insights", "categories": "OpenShift Optional",
+		"certified": "false", "containerImage": r.image(), "description": summary, "support": "Community",
+
+		"console.openshift.io/disable-operand-delete":       "true",
+		"operatorframework.io/cluster-monitoring":           "true",
+		"operatorframework.io/initialization-resource":      compactJSON(example),
+		"operatorframework.io/suggested-namespace":          r.Namespace,
+		"operatorframework.io/suggested-namespace-template": compactJSON(namespace.Object),
+	}
+	for feature, isOffered := range map[string]string{
+		"disconnected": "true", "proxy-aware": "true", "tls-profiles": "true", "cni": "true", "csi": "true",
+		"cnf": "false", "fips-compliant": "false", "token-auth-aws": "false", "token-auth-azure": "false", "token-auth-gcp": "false",
+	} {
+		annotations["features.operators.openshift.io/"+feature] = isOffered
+	}
+	return annotations
+}
+
+func (r Release) webhookDefinitions() (list, error) {
+	define := func(sort, name, path string) object {
+		return object{
+			"type": sort, "generateName": name, "webhookPath": path,
+			"deploymentName": self.Deployment, "containerPort": serving.Port, "targetPort": serving.Port,
+			"admissionReviewVersions": serving.ReviewVersions(), "sideEffects": "None",
+		}
+	}
+	var definitions list
+	for _, hook := range serving.Hooks(r.Namespace) {
+		definition := define("ValidatingAdmissionWebhook", hook.Name, hook.Path)
+		if hook.Mutating {
+			definition["type"] = "MutatingAdmissionWebhook"
+		}
+		var fields object
+		if err := jsontree.Convert(hook.ValidatingWebhook, &fields); err != nil {
+			return nil, err
+		}
+		maps.Copy(definition, fields)
+		delete(definition, "name")
+		delete(definition, "clientConfig")
+		definitions = append(definitions, definition)
+	}
+	// Conversion goes last: OLM checks the CA of the last definition only.
+	conversion := define("ConversionWebhook", "convert-hco.kubevirt.io", serving.ConvertPath)
+	conversion["conversionCRDs"] = list{kinds.HyperConverged.CRD()}
+	return append(definitions, conversion), nil
+}
+
+// owned lists each version of each CRD, the stored one first, as consoles offer the first.
+func owned(crds []object) []object {
+	var entries []object
+	for _, crd := range crds {
+		name, kind, first := jsontree.Get[string](crd, "metadata.name"), jsontree.Get[string](crd, "spec.names.kind"), len(entries)
+		for _, version := range jsontree.Objects(crd, "spec.versions") {
+			about, _, _ := strings.Cut(jsontree.Get[string](version, "schema.openAPIV3Schema.description"), "\n\n")
+			entry := object{"name": name, "kind": kind, "version": version["name"], "displayName": kind, "description": about}
+			if version["storage"] != true {
+				entries = append(entries, entry)
+				continue
+			}
+			if name == kinds.HyperConverged.CRD() {
+				entry["specDescriptors"], entry["statusDescriptors"] = specDescriptors(), statusDescriptors()
+			}
+			entries = slices.Insert(entries, first, entry)
+		}
+	}
+	return entries
+}
+
+func (r Release) relatedImages() list {
+	images := list{object{"name": self.Deployment, "image": r.image()}}
+	shipped := config.Shipped()
+	for _, variable := range slices.Sorted(maps.Keys(shipped)) {
+		if strings.HasSuffix(variable, "_IMAGE") || strings.HasSuffix(variable, "_CONTAINER") {
+			name := strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(variable, "_IMAGE"), "_", "-"))
+			images = append(images, object{"name": name, "image": shipped[variable]})
+		}
+	}
+	return images
+}
+
+func compactJSON(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // As in documents.
+	}
+	return string(text)
+}

@@ -1,0 +1,162 @@
+package packaging
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/hyperconverged-operator/hyperconverged/deploy"
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/rbac"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
+	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+type (
+	object = jsontree.Object
+	list   = []any
+)
+
+// Manifests returns a plain installation, in the order in which to apply it.
+func (r Release) Manifests(grants []rbac.Grant) ([]byte, error) {
+	crds, err := readCRDs()
+	if err != nil {
+		return nil, err
+	}
+	return documents(slices.Concat(
+		crds, []object{r.object(kinds.Namespace, r.Namespace, nil)}, r.access(grants), r.installerAccess(),
+		[]object{r.deployment(), r.disruptionBudget()},
+	)...), nil
+}
+
+func readCRDs() ([]object, error) {
+	files, err := fs.Glob(deploy.CRDs(), "*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	crds := make([]object, len(files))
+	for i, file := range files {
+		text, err := fs.ReadFile(deploy.CRDs(), file)
+		if err == nil {
+			err = yaml.Unmarshal(text, &crds[i])
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return crds, nil
+}
+
+func (r Release) object(kind kinds.Kind, name string, fields object) object {
+	made := kind.Object(r.Namespace, name)
+	made.SetLabels(labels())
+	maps.Copy(made.Object, fields)
+	return made.Object
+}
+
+func labels() map[string]string {
+	return map[string]string{
+		"name":                        self.Name,
+		"app":                         hcov1.Name,
+		"app.kubernetes.io/part-of":   "hyperconverged-cluster",
+		"app.kubernetes.io/component": "deployment",
+	}
+}
+
+// selector is upstream's. It is immutable, so with another, OLM could not replace upstream's Deployment.
+func selector() object { return object{"matchLabels": object{"name": self.Name}} }
+
+func (r Release) access(grants []rbac.Grant) []object {
+	local, wide := rbac.Rules(grants)
+	return slices.Concat(
+		[]object{r.object(kinds.ServiceAccount, self.Name, nil)},
+		r.bound(kinds.ClusterRole, kinds.ClusterRoleBinding, self.Name, wide),
+		r.bound(kinds.Role, kinds.RoleBinding, self.Name, local),
+	)
+}
+
+func (r Release) installerAccess() []object {
+	_, rules := rbac.Rules(rbac.Installer())
+	return r.bound(kinds.ClusterRole, kinds.ClusterRoleBinding, deploy.InstallerRole, rules)
+}
+
+// bound returns a role and its binding to our ServiceAccount.
+func (r Release) bound(role, binding kinds.Kind, name string, rules []rbacv1.PolicyRule) []object {
+	return []object{
+		r.object(role, name, object{"rules": rules}),
+		r.object(binding, name, object{
+			"roleRef":  rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: role.Kind, Name: name},
+			"subjects": []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: r.Namespace, Name: self.Name}},
+		}),
+	}
+}
+
+func (r Release) deployment() object {
+	return r.object(kinds.Deployment, self.Deployment, object{"spec": object{
+		"replicas": 2,
+		"selector": selector(),
+		// Every edit of the HyperConverged needs a replica to answer.
+		"strategy": object{"type": "RollingUpdate", "rollingUpdate": object{"maxUnavailable": 0, "maxSurge": 1}},
+		"template": object{
+			"metadata": object{"labels": labels()},
+			"spec": object{
+				"serviceAccountName": self.Name,
+				"priorityClassName":  "system-cluster-critical",
+				"nodeSelector":       object{"kubernetes.io/os": "linux"},
+				"securityContext":    object{"runAsNonRoot": true, "seccompProfile": object{"type": "RuntimeDefault"}},
+				"topologySpreadConstraints": list{object{
+					"labelSelector": selector(), "topologyKey": "kubernetes.io/hostname", "maxSkew": 1, "whenUnsatisfiable": "ScheduleAnyway",
+				}},
+				"containers": list{r.container()},
+			},
+		},
+	}})
+}
+
+func (r Release) container() object {
+	env := list{namespaceVariable()}
+	shipped := config.Shipped()
+	for _, name := range slices.Sorted(maps.Keys(shipped)) {
+		env = append(env, object{"name": name, "value": shipped[name]})
+	}
+	probe := func(path string, period int) object {
+		return object{"httpGet": object{"path": path, "port": "probes"}, "periodSeconds": period, "timeoutSeconds": 5}
+	}
+	return object{
+		"name":            self.Name,
+		"image":           r.image(),
+		"imagePullPolicy": "IfNotPresent",
+		"args":            list{"--catalog-dir=" + CatalogDir},
+		"env":             env,
+		"ports": list{
+			object{"name": "webhook", "containerPort": serving.Port},
+			object{"name": "metrics", "containerPort": self.MetricsPort},
+			object{"name": "probes", "containerPort": self.ProbePort},
+		},
+		"livenessProbe":  probe("/livez", 20),
+		"readinessProbe": probe("/readyz", 5),
+		// The API server goes on calling a pod until it hears that the pod has left the Service.
+		"lifecycle": object{"preStop": object{"sleep": object{"seconds": 5}}},
+		"resources": object{"requests": object{"cpu": "10m", "memory": "64Mi"}},
+		"securityContext": object{
+			"allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": object{"drop": list{"ALL"}},
+		},
+		"terminationMessagePolicy": "FallbackToLogsOnError",
+	}
+}
+
+func namespaceVariable() object {
+	return object{"name": "OPERATOR_NAMESPACE", "valueFrom": object{"fieldRef": object{"fieldPath": "metadata.namespace"}}}
+}
+
+func (r Release) disruptionBudget() object {
+	return r.object(kinds.PodDisruptionBudget, self.Deployment, object{"spec": object{
+		"selector": selector(), "maxUnavailable": 1, "unhealthyPodEvictionPolicy": "AlwaysAllow",
+	}})
+}

@@ -1,0 +1,74 @@
+package packaging
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/hyperconverged-operator/hyperconverged/deploy"
+	"github.com/hyperconverged-operator/hyperconverged/internal/rbac"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
+)
+
+const rightsPage = `<!-- %s -->
+# The operator's rights
+
+The operator runs as ServiceAccount ~%[2]s~. The end-to-end tests run it on that account's token, and fail if the API
+server forbids a request.
+
+- The ClusterRole and the Role named ~%[2]s~ are enough where others install the operands' operators. They read no
+  Secret outside the operator's namespace, and have neither ~escalate~ nor ~bind~.
+- The ClusterRole ~%[3]s~ amounts to cluster-admin. The chart leaves it out with ~installer.enabled=false~.
+- A ~list~ and ~watch~ without names is either of every object, or by label, which RBAC cannot express.
+- Kubernetes asks for ~delete~ of whoever sets an object's owner.
+- Treat the operator's namespace as privileged even without the installer. The operands' operators run there, the
+  operator may write Secrets there, and it decides what KubeVirt runs on every node.
+
+## Always
+
+%s
+## Outside OLM
+
+OLM does this work itself, so the bundle lacks these rules.
+
+%s
+## Installer
+
+%s`
+
+// RightsPage returns the manual's page on what the operator may do, and why.
+func RightsPage(grants []rbac.Grant) []byte {
+	only := func(outsideOLM bool) []rbac.Grant {
+		return slices.DeleteFunc(slices.Clone(grants), func(grant rbac.Grant) bool { return grant.OutsideOLM != outsideOLM })
+	}
+	return fmt.Appendf(nil, strings.ReplaceAll(rightsPage, "~", "`"), notice, self.Name, deploy.InstallerRole,
+		table(only(false)), table(only(true)), table(rbac.Installer()))
+}
+
+func table(grants []rbac.Grant) string {
+	var text strings.Builder
+	text.WriteString("| Why | Everywhere | In its namespace |\n|---|---|---|\n")
+	for _, grant := range grants {
+		fmt.Fprintf(&text, "| %s | %s | %s |\n", grant.Reason, cell(grant.Wide), cell(grant.Local))
+	}
+	return text.String()
+}
+
+// cell gives one line to neighbours that have the same verbs.
+func cell(rules []rbacv1.PolicyRule) string {
+	var lines []string
+	for i, rule := range rules {
+		objects := "`" + strings.Join(slices.Concat(rule.Resources, rule.NonResourceURLs), "`, `") + "`"
+		if len(rule.ResourceNames) > 0 {
+			objects += " named " + strings.Join(rule.ResourceNames, " or ")
+		}
+		if i > 0 && slices.Equal(rule.Verbs, rules[i-1].Verbs) {
+			lines[len(lines)-1] += ", " + objects
+		} else {
+			lines = append(lines, strings.Join(rule.Verbs, ", ")+": "+objects)
+		}
+	}
+	return strings.Join(lines, "<br>")
+}

@@ -1,0 +1,105 @@
+package rbac
+
+import (
+	"fmt"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/render"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+func ofComponent(c component.Component) ([]Grant, error) {
+	var grants []Grant
+	if operand := c.Operand; operand != nil {
+		grants = append(grants, because(fmt.Sprintf("Manage the resource of component `%s`. A plain create cannot be limited by name.", c.Name)).
+			here(operand.Kind, verbs{"create"}).
+			here(operand.Kind, verbs{"get", "list", "watch", "update", "delete"}, operand.Name))
+
+		workloads := because(fmt.Sprintf("Refuse to remove component `%s` while workloads depend on it.", c.Name))
+		for _, workload := range operand.Workloads {
+			workloads = workloads.everywhere(workload.Kind, verbs{"list"})
+		}
+		grants = append(grants, workloads)
+	}
+
+	samples, err := sampleObjects(c)
+	if err != nil {
+		return nil, fmt.Errorf("rendering %s: %w", c.Name, err)
+	}
+	passedOn, err := ofRoles(c, samples)
+	grants = append(grants, ofPlaces(c, samples), passedOn)
+	return slices.DeleteFunc(grants, func(g Grant) bool { return g.Local == nil && g.Wide == nil }), err
+}
+
+// ofPlaces limits writes beyond our namespace to the names that the component renders, where a sample shows any.
+func ofPlaces(c component.Component, samples []*unstructured.Unstructured) Grant {
+	grant := because(fmt.Sprintf("Keep the objects of component `%s`.", c.Name))
+	for _, place := range c.Places {
+		var names []string
+		for _, object := range samples {
+			if !isLocal(place) && object.GroupVersionKind() == place.Kind.GroupVersionKind && !slices.Contains(names, object.GetName()) {
+				names = append(names, object.GetName())
+			}
+		}
+		if names == nil {
+			grant = grant.at(place, slices.Concat(watching, applying))
+		} else {
+			grant = grant.at(place, watching).at(place, applying, names...)
+		}
+	}
+	return grant
+}
+
+// ofRoles spares the operator escalate and bind: Kubernetes lets it hand out the rights that it holds.
+func ofRoles(c component.Component, samples []*unstructured.Unstructured) (Grant, error) {
+	grant := because(fmt.Sprintf("Hold what the roles of component `%s` hand out.", c.Name))
+	for _, object := range samples {
+		if object.GroupVersionKind().Group != rbacv1.GroupName {
+			continue
+		}
+		var rules []rbacv1.PolicyRule
+		if err := jsontree.Convert(object.Object["rules"], &rules); err != nil {
+			return grant, fmt.Errorf("reading the rules of %s: %w", object.GetName(), err)
+		}
+		if object.GetNamespace() == sampleNamespace {
+			grant.Local = appendNew(grant.Local, rules...)
+		} else {
+			grant.Wide = appendNew(grant.Wide, rules...)
+		}
+	}
+	return grant, nil
+}
+
+const sampleNamespace = "sample"
+
+// sampleObjects renders a component, wanted or not, for each sort of cluster.
+func sampleObjects(c component.Component) ([]*unstructured.Unstructured, error) {
+	shipped := config.Shipped()
+	env, err := config.Parse(func(name string) string { return shipped[name] })
+	if err != nil {
+		return nil, err
+	}
+	empty, err := settings.Decode(kinds.HyperConverged.Object(sampleNamespace, hcov1.Name).Object)
+	if err != nil {
+		return nil, err
+	}
+	var all []*unstructured.Unstructured
+	for _, isOpenShift := range []bool{false, true} {
+		cluster := facts.Cluster{OpenShift: isOpenShift, CertManager: true, Monitoring: true}
+		objects, err := render.Objects(c, component.Input{Settings: empty, Env: env, Cluster: cluster, Platform: config.DefaultPlatformVersion})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, objects...)
+	}
+	return all, nil
+}

@@ -1,0 +1,89 @@
+package rbac
+
+import (
+	"io/fs"
+	"strings"
+
+	"github.com/hyperconverged-operator/hyperconverged/deploy"
+	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
+	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
+	"github.com/hyperconverged-operator/hyperconverged/internal/upgrade"
+)
+
+// Kinds that we reach through typed clients, or not at all.
+var (
+	lease               = kinds.New("coordination.k8s.io/v1", "Lease", "leases", kinds.Namespaced)
+	tokenReview         = kinds.New("authentication.k8s.io/v1", "TokenReview", "tokenreviews", 0)
+	subjectAccessReview = kinds.New("authorization.k8s.io/v1", "SubjectAccessReview", "subjectaccessreviews", 0)
+)
+
+// own lists the rights that no component accounts for.
+func own() []Grant {
+	return []Grant{
+		because("Reconcile the HyperConverged. One in another namespace is told that it is not used, and is migrated with the rest.").
+			everywhere(kinds.HyperConverged, verbs{"get", "list", "watch", "update", "patch"}).
+			everywhere(statusOf(kinds.HyperConverged), verbs{"update"}),
+		because("Elect a leader, and record events.").
+			here(lease, verbs{"create"}).
+			here(lease, verbs{"get", "update"}, self.Lease).
+			here(kinds.Event, verbs{"create", "patch"}),
+		because("Learn which kinds exist, and check overrides against an operand's schema.").
+			here(kinds.CustomResourceDefinition, verbs{"get", "list", "watch"}),
+		because("Learn the cluster's topology from the nodes' labels.").
+			here(kinds.Node, watching),
+		because("Follow OpenShift's version, TLS profile, domain, networks and descheduler.").
+			here(kinds.ClusterVersion, watching, "version").
+			here(kinds.APIServer, watching, "cluster").
+			here(kinds.DNS, watching, "cluster").
+			here(kinds.Network, watching, "cluster").
+			everywhere(kinds.KubeDescheduler, watching, "cluster"),
+		because("See whether the network resources injector is ready.").
+			here(kinds.Deployment, watching, facts.InjectorDeployment),
+		because("Have the installation own what must go with it.").
+			here(kinds.Deployment, watching, self.Deployment).
+			here(kinds.ClusterRole, watching, self.Name),
+		because("Ask who a scraper is, and whether it may read the metrics.").
+			here(tokenReview, verbs{"create"}).
+			here(subjectAccessReview, verbs{"create"}),
+
+		because("Keep the conversion stanza, with OLM's CA where there is one, and migrate stored objects.").
+			here(kinds.CustomResourceDefinition, verbs{"patch"}, kinds.HyperConverged.CRD()).
+			here(statusOf(kinds.CustomResourceDefinition), verbs{"patch"}, kinds.HyperConverged.CRD()).
+			here(kinds.Secret, watching, serving.OLMSecretName),
+		because("Confine the HyperConverged to the operator's namespace.").
+			keeps(kinds.ValidatingAdmissionPolicy, serving.PolicyName).
+			keeps(kinds.ValidatingAdmissionPolicyBinding, serving.PolicyBindingName),
+		because("Keep its own CRDs current, which Helm does not.").outsideOLM().
+			here(kinds.CustomResourceDefinition, verbs{"create", "patch"}, ownCRDs()...),
+		because("Keep its own certificates, Service and webhook configurations.").outsideOLM().
+			here(kinds.Secret, verbs{"create"}).
+			here(kinds.Secret, verbs{"get", "list", "watch", "update"}, serving.SecretName).
+			keeps(kinds.Service, serving.ServiceName).
+			keeps(kinds.ValidatingWebhookConfiguration, self.Name).
+			keeps(kinds.MutatingWebhookConfiguration, self.Name),
+		leftovers(),
+	}
+}
+
+// keeps allows what apply.Writer does to keep an object.
+func (g Grant) keeps(kind kinds.Kind, name string) Grant {
+	return g.here(kind, watching).here(kind, applying, name)
+}
+
+func ownCRDs() []string {
+	files, _ := fs.Glob(deploy.CRDs(), "*.yaml") // Only a bad pattern fails.
+	for i, file := range files {
+		files[i] = strings.TrimSuffix(file, ".yaml")
+	}
+	return files
+}
+
+func leftovers() Grant {
+	grant := because("Delete what earlier versions of the platform left behind.").here(kinds.NetworkPolicy, verbs{"list", "delete"})
+	for _, leftover := range upgrade.Leftovers() {
+		grant = grant.at(leftover.Place, verbs{"delete"}, leftover.Name)
+	}
+	return grant
+}
