@@ -6,10 +6,20 @@ GOLANGCI_LINT_VERSION := $(shell awk '$$1 ~ /golangci-lint\/v2$$/ { print substr
 MICROMAMBA ?= $(shell command -v micromamba)
 PACKAGES   ?= ./...
 
+# What `make image`, `make bundle` and `make dist` publish.
+VERSION       ?= $(shell awk '$$1 == "version:" { print $$2 }' deploy/chart/Chart.yaml)
+REGISTRY      ?= localhost
+ARCHITECTURES ?= amd64 arm64 s390x
+PLATFORMS     ?= $(ARCHITECTURES:%=linux-%) darwin-amd64 darwin-arm64
+CATALOG       ?= $(wildcard catalog)
+CA_ROOTS      ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
+PUSH          ?= false
+DIST          ?= dist
+
 export PATH := $(CURDIR)/bin/tools:$(CURDIR)/bin/assets:$(PATH)
 
 .DELETE_ON_ERROR:
-.PHONY: help build demo run test lint vet generate verify clean assets test-assets
+.PHONY: help build demo run test lint vet generate verify clean assets test-assets image bundle dist test-release FORCE
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -26,21 +36,42 @@ run: build assets ## Run the operator on a throwaway control plane until Ctrl-C
 test: test-assets ## Run the tests; PACKAGES and ARGS narrow them
 	go test -count=1 -timeout 30m $(PACKAGES) $(ARGS)
 
+test-release: test-assets ## Build the image and an archive, and try hcoctl from it and from go install (slow)
+	HCO_TEST_RELEASE=true go test -count=1 -timeout 60m ./tests/release $(ARGS)
+
 lint: bin/tools/golangci-lint ## Lint the code and its tests
 	bin/tools/golangci-lint run $(PACKAGES)
 
 vet: ## Run go vet
 	go vet $(PACKAGES)
 
-generate: bin/tools/controller-gen ## Regenerate code, CRDs and the API reference
+generate: bin/tools/controller-gen ## Regenerate code, CRDs, manifests, chart, bundle and reference pages
 	go generate ./...
 
 verify: bin/tools/controller-gen ## Fail if go.mod is untidy or generated files are stale
 	go mod tidy -diff
 	hack/verify-generated.sh
 
+image: $(ARCHITECTURES:%=bin/linux-%/hco-operator) ## Build the operator's image into dist/image; PUSH=true sends it to REGISTRY
+	rm -rf "$(DIST)/image"
+	go run ./hack/imagegen -name "$(REGISTRY)/hco-operator:$(VERSION)" -push=$(PUSH) -layout "$(DIST)/image" \
+		-catalog "$(CATALOG)" -roots "$(CA_ROOTS)" $^
+
+bundle: ## Write dist/bundle and dist/install.yaml for REGISTRY; also takes NAMESPACE, PACKAGE, CHANNEL and REPLACES
+	go run ./hack/packgen -bundle "$(DIST)/bundle" -manifests "$(DIST)/install.yaml" -version "$(VERSION)" \
+		-repository "$(REGISTRY)/hco-operator" -bundle-repository "$(REGISTRY)/hco-operator-bundle" -replaces "$(REPLACES)" \
+		$(if $(NAMESPACE),-namespace "$(NAMESPACE)") $(if $(PACKAGE),-package "$(PACKAGE)") $(if $(CHANNEL),-channel "$(CHANNEL)")
+
+dist: $(PLATFORMS:%=bin/%/hco-operator) $(PLATFORMS:%=bin/%/hcoctl) ## Write an archive of both programs for each of PLATFORMS, and checksums, to dist
+	hack/archive.sh "$(DIST)" "$(VERSION)" $(PLATFORMS)
+
 clean: ## Remove everything that was built or fetched
 	rm -rf bin dist
+
+# bin/OS-ARCH holds static builds. Go knows best whether they are current.
+$(foreach program,hco-operator hcoctl,$(patsubst %,bin/%/$(program),$(sort $(PLATFORMS) $(ARCHITECTURES:%=linux-%)))): bin/%: FORCE
+	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$(*D))) GOARCH=$(word 2,$(subst -, ,$(*D))) go build -trimpath -o $@ \
+		-ldflags "-s -w -X $(shell go list -m)/internal/version.release=v$(VERSION)" ./cmd/$(@F)
 
 # Each Go tool is pinned in a module of its own, so that its dependencies stay out of ours.
 bin/tools/%: tools/%/go.mod

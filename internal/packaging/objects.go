@@ -132,7 +132,7 @@ func (r Release) container() object {
 		"name":            self.Name,
 		"image":           r.image(),
 		"imagePullPolicy": "IfNotPresent",
-		"args":            list{"--catalog-dir=" + CatalogDir},
+		"args":            list{"--catalog-dir=" + self.CatalogDir},
 		"env":             env,
 		"ports": list{
 			object{"name": "webhook", "containerPort": serving.Port},

@@ -14,9 +14,6 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// CatalogDir is where the operator's image has the catalog.
-const CatalogDir = "/catalog"
-
 // Release is what differs between one publication and another.
 type Release struct {
 	Version string

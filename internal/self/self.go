@@ -11,4 +11,7 @@ const (
 	// MetricsPort and ProbePort are where the operator listens in a pod.
 	MetricsPort = 8443
 	ProbePort   = 6060
+
+	// CatalogDir is where the image has the catalog.
+	CatalogDir = "/catalog"
 )

@@ -29,8 +29,7 @@ spec:
     spec:
       affinity: {{ toJson .Values.placement.affinity }}
       containers:
-      - args:
-        - --catalog-dir=/catalog
+      - args: {{ ternary "[\"--catalog-dir=/catalog\"]" "[]" .Values.installer.enabled }}
         env: {{ include "hyperconverged.env" . }}
         envFrom: {{ include "hyperconverged.envFrom" . }}
         image: {{ include "hyperconverged.image" . }}
