@@ -14,6 +14,8 @@ const (
 	// GarbageCollector learns of new kinds every 30 seconds, so install CRDs before starting it.
 	GarbageCollector    = "garbage-collector-controller"
 	NamespaceController = "namespace-controller"
+	// TokenController fills the Secrets that ask for a ServiceAccount's token.
+	TokenController = "serviceaccount-token-controller"
 )
 
 type controllerManager struct {
@@ -44,6 +46,7 @@ func (p *ControlPlane) StartControllers(ctx context.Context, controllers ...stri
 	command := exec.CommandContext(ctx, binary,
 		"--kubeconfig="+kubeconfig,
 		"--controllers="+strings.Join(controllers, ","),
+		"--service-account-private-key-file="+filepath.Join(p.dir, "sa-signer.key"), // envtest wrote it.
 		"--leader-elect=false",
 		"--secure-port=0",
 		"--kube-api-qps=500",

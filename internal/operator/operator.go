@@ -38,6 +38,8 @@ type Options struct {
 	Namespace string
 	// WebhookURL is where the API server reaches an operator that runs outside the cluster.
 	WebhookURL string
+	// WebhookBindAddress replaces the address that follows from that.
+	WebhookBindAddress string
 	// An address of "0" serves nothing.
 	MetricsBindAddress, HealthProbeBindAddress string
 	MetricsSecure, LeaderElect                 bool
@@ -92,6 +94,7 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 	}
 	keeper, err := serving.New(cache, serving.Options{
 		Namespace: options.Namespace, URL: options.WebhookURL, Version: options.Env.PlatformVersion, Elected: mgr.Elected(),
+		BindAddress: options.WebhookBindAddress, CertDir: options.Env.Get("WEBHOOK_CERT_DIR"),
 	})
 	if err != nil {
 		return err

@@ -95,7 +95,7 @@ func (k *Keeper) writeSecret(ctx context.Context, live *unstructured.Unstructure
 // policy keeps the hosts that another replica asked for, or two would take turns at reissuing the certificate.
 func (k *Keeper) policy() pki.Policy {
 	service := ServiceName + "." + k.options.Namespace + ".svc"
-	hosts := append(k.certificates.held.Hosts(), service, cmp.Or(k.host, service))
+	hosts := append(k.certificates.held.Hosts(), service, cmp.Or(k.options.urlHost(), service))
 	slices.Sort(hosts)
 	return pki.Policy{Name: ServiceName, Hosts: slices.Compact(hosts), CA: k.options.CA, Leaf: k.options.Leaf}
 }

@@ -17,7 +17,6 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
-	"github.com/hyperconverged-operator/hyperconverged/internal/pki"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
@@ -54,9 +53,8 @@ func New(cache *watch.Cache, options Options) (*Keeper, error) {
 		return nil, err
 	}
 
-	certificate, key := filepath.Join(k.options.CertDir, pki.CertificateKey), filepath.Join(k.options.CertDir, pki.PrivateKeyKey)
-	if _, absent := os.Stat(certificate); absent == nil && k.options.URL == "" {
-		if k.mounted, err = certwatcher.New(certificate, key); err != nil {
+	if k.options.URL == "" {
+		if k.mounted, err = watchMount(k.options.CertDir); err != nil {
 			return nil, fmt.Errorf("loading the certificate in %s: %w", k.options.CertDir, err)
 		}
 	}
@@ -68,6 +66,17 @@ func New(cache *watch.Cache, options Options) (*Keeper, error) {
 		watch.Query{Kind: kinds.CustomResourceDefinition, Name: kinds.HyperConverged.CRD()},
 		watch.Hooks[*unstructured.Unstructured]{Trim: trimDefinition, Changed: k.wake})
 	return k, nil
+}
+
+// watchMount returns nil if a folder has no certificate. OLM mounts it twice, under different names.
+func watchMount(folder string) (*certwatcher.CertWatcher, error) {
+	for _, name := range []string{"tls", "apiserver"} {
+		stem := filepath.Join(folder, name)
+		if _, absent := os.Stat(stem + ".crt"); absent == nil {
+			return certwatcher.New(stem+".crt", stem+".key")
+		}
+	}
+	return nil, nil
 }
 
 // Address returns where the webhook server should listen. An empty host means every interface.

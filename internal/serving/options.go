@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"strconv"
 	"strings"
@@ -37,6 +38,8 @@ type Options struct {
 	Namespace string
 	// URL, such as https://127.0.0.1:9443, is where the API server reaches an operator that runs outside the cluster.
 	URL string
+	// BindAddress is where to listen, if not at the URL or on Port.
+	BindAddress string
 	// CertDir is where a certificate mounted by OLM is looked for. The default is OLMCertDir.
 	CertDir string
 	// Version is the value of the version label on what we write, if there is to be one.
@@ -71,13 +74,35 @@ func (o Options) address() (host string, port int, err error) {
 	if o.Namespace == "" {
 		return "", 0, errors.New("the operator's namespace is not set")
 	}
-	if o.URL == "" {
-		return "", Port, nil
-	}
-	if parsed, err := url.Parse(o.URL); err == nil && o.URL == "https://"+parsed.Host && parsed.Hostname() != "" {
-		if port, err := strconv.ParseUint(parsed.Port(), 10, 16); err == nil && port > 0 {
-			return parsed.Hostname(), int(port), nil
+	port = Port
+	if o.URL != "" {
+		parsed, err := url.Parse(o.URL)
+		if err == nil && o.URL == "https://"+parsed.Host {
+			host, port = splitAddress(parsed.Host)
+		}
+		if host == "" {
+			return "", 0, fmt.Errorf("--webhook-url %q: must be https://HOST:PORT, with no path", o.URL)
 		}
 	}
-	return "", 0, fmt.Errorf("webhook URL %q: must be https://HOST:PORT, with no path", o.URL)
+	if o.BindAddress != "" {
+		if host, port = splitAddress(o.BindAddress); port == 0 {
+			return "", 0, fmt.Errorf("--webhook-bind-address %q: must be HOST:PORT or :PORT", o.BindAddress)
+		}
+	}
+	return host, port, nil
+}
+
+// splitAddress returns zero values for an address without a usable port.
+func splitAddress(address string) (host string, port int) {
+	host, digits, _ := net.SplitHostPort(address)
+	if number, err := strconv.ParseUint(digits, 10, 16); err == nil && number > 0 {
+		return host, int(number)
+	}
+	return "", 0
+}
+
+// urlHost returns the host by which the API server knows us, or "" if it goes through the Service.
+func (o Options) urlHost() string {
+	host, _ := splitAddress(strings.TrimPrefix(o.URL, "https://"))
+	return host
 }

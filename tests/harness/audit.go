@@ -18,13 +18,18 @@ type Request struct {
 	Verb       string
 	RequestURI string
 	ObjectRef  struct{ Resource, Subresource, Namespace, Name string }
-	// ResponseStatus has the HTTP status.
-	ResponseStatus struct{ Code int }
+	// ResponseStatus has the HTTP status, and the reason for a refusal.
+	ResponseStatus struct {
+		Code    int
+		Message string
+	}
 
 	UserAgent, Stage string
 }
 
-func (r Request) String() string { return fmt.Sprintf("%s %s: %d", r.Verb, r.RequestURI, r.ResponseStatus.Code) }
+func (r Request) String() string {
+	return fmt.Sprintf("%s %s: %d", r.Verb, r.RequestURI, r.ResponseStatus.Code)
+}
 
 // IsWrite reports whether the request could have changed something.
 func (r Request) IsWrite() bool {
@@ -44,14 +49,17 @@ func (c *Cluster) Requests(t testing.TB) []Request {
 		}
 		return nil
 	})
+	return slices.DeleteFunc(parseRequests(log), func(r Request) bool { return r.ObjectRef.Resource == "leases" })
+}
 
+func parseRequests(log string) []Request {
 	var requests []Request
 	for line := range strings.Lines(log) {
 		var request Request
 		if !strings.Contains(line, `"userAgent":"`+apply.FieldManager) || json.Unmarshal([]byte(line), &request) != nil {
 			continue
 		}
-		if request.ObjectRef.Resource != "leases" && (request.Verb == "watch") == (request.Stage == "ResponseStarted") {
+		if (request.Verb == "watch") == (request.Stage == "ResponseStarted") {
 			requests = append(requests, request)
 		}
 	}

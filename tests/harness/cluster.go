@@ -1,9 +1,13 @@
 // Package harness runs the built operator, as a process, on a real etcd and kube-apiserver.
 //
+// The operator has the token of the shipped ServiceAccount, and a test fails if that is forbidden anything. It gets the
+// installer's role only together with --catalog-dir.
+//
 // No pod runs there. Stand-ins play the operands' operators, and tests play the rest.
 package harness
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -23,7 +27,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
 )
 
-// Namespace is the operator's.
+// Namespace is the operator's, unless Options name another.
 const Namespace = "kubevirt-hyperconverged"
 
 // Options say what a cluster starts with, besides our own CRDs, our namespace and the stand-in nodes.
@@ -35,6 +39,10 @@ type Options struct {
 	// CRDs and CRDFiles are installed as well.
 	CRDs     []*apiextensionsv1.CustomResourceDefinition
 	CRDFiles []fs.FS
+	// Empty leaves our CRDs, namespace and rights to a test that installs them, and then calls RunPod.
+	Empty bool
+	// Namespace replaces the usual one. Such a test names the HyperConverged with the cluster's own HC.
+	Namespace string
 }
 
 // Cluster is a control plane that ends with its test.
@@ -43,33 +51,48 @@ type Cluster struct {
 	// Client is an administrator's, and uncached.
 	Client client.Client
 
-	auditLog string
-	warnings *warnings
+	namespace string
+	auditLog  string
+	warnings  *warnings
+	services  *serviceProxy
 }
 
 // Start returns a running cluster, with no operator yet.
 func Start(t testing.TB, options Options) *Cluster {
 	t.Helper()
-	c := &Cluster{auditLog: filepath.Join(t.TempDir(), "audit.log"), warnings: &warnings{}}
-	plane := controlplane.Options{AuditLogPath: c.auditLog, CRDs: options.CRDs}
+	c := &Cluster{namespace: cmp.Or(options.Namespace, Namespace), auditLog: filepath.Join(t.TempDir(), "audit.log"), warnings: &warnings{}}
+	plane := controlplane.Options{AuditLogPath: c.auditLog, CRDs: options.CRDs, APIServerFlags: map[string]string{
+		"enable-admission-plugins": "OwnerReferencesPermissionEnforcement",
+	}}
 	if !options.Bare {
 		plane.CRDs = slices.Concat(standin.CRDs(), standin.WorkloadCRDs(), options.CRDs)
 	}
 	if options.RealCRDs {
 		plane.CRDFiles = []fs.FS{os.DirFS(Recorded(t, "crds"))}
 	}
-	plane.CRDFiles = slices.Concat(plane.CRDFiles, options.CRDFiles, []fs.FS{deploy.CRDs()})
+	plane.CRDFiles = append(plane.CRDFiles, options.CRDFiles...)
+	if options.Empty {
+		c.services, plane.APIServerFlags["egress-selector-config-file"] = startServiceProxy(t)
+	} else {
+		plane.CRDFiles = append(plane.CRDFiles, deploy.CRDs())
+	}
 
 	var err error
 	c.ControlPlane, err = controlplane.Start(t.Context(), plane)
 	Check(t, err)
-	t.Cleanup(func() { Check(t, c.Stop()) })
+	t.Cleanup(func() {
+		Check(t, c.Stop())
+		c.expectNothingForbidden(t)
+	})
 	config := c.Config()
 	config.UserAgent, config.WarningHandler = "test", c.warnings
 	c.Client, err = client.New(config, client.Options{})
 	Check(t, err)
 
-	c.Create(t, kinds.Namespace.Object("", Namespace))
+	if !options.Empty {
+		c.Create(t, kinds.Namespace.Object("", c.namespace))
+		c.grant(t, false)
+	}
 	var nodes []*unstructured.Unstructured
 	for _, node := range standin.Nodes() {
 		object := kinds.Node.Object("", node.Name)
@@ -125,7 +148,7 @@ func (w *warnings) HandleWarningHeader(_ int, _, text string) {
 func (c *Cluster) Events(t testing.TB, reason string) []string {
 	t.Helper()
 	var messages []string
-	for _, event := range c.List(t, kinds.Event, Namespace) {
+	for _, event := range c.List(t, kinds.Event, c.namespace) {
 		if event.Object["reason"] == reason {
 			messages = append(messages, jsontree.Get[string](event.Object, "message"))
 		}

@@ -18,6 +18,11 @@ import (
 // HC names the HyperConverged.
 func HC() *unstructured.Unstructured { return kinds.HyperConverged.Object(Namespace, hcov1.Name) }
 
+// HC names the HyperConverged in this cluster's namespace.
+func (c *Cluster) HC() *unstructured.Unstructured {
+	return kinds.HyperConverged.Object(c.namespace, hcov1.Name)
+}
+
 // NewHC returns the HyperConverged with the spec and metadata of a YAML text.
 func NewHC(t testing.TB, text string) *unstructured.Unstructured {
 	t.Helper()
@@ -61,7 +66,7 @@ func (s Status) Shows(name string, state hcov1.ComponentState, parts ...string) 
 // AwaitStatus returns the status once it is of the current generation and check accepts it.
 func (c *Cluster) AwaitStatus(t testing.TB, check func(Status) error) (status Status) {
 	t.Helper()
-	c.Await(t, HC(), func(live *unstructured.Unstructured) error {
+	c.Await(t, c.HC(), func(live *unstructured.Unstructured) error {
 		status = Status{}
 		Check(t, jsontree.Convert(live.Object["status"], &status.HyperConvergedStatus))
 		if status.ObservedGeneration != live.GetGeneration() {
@@ -86,15 +91,17 @@ func (c *Cluster) AwaitAvailable(t testing.TB) Status {
 // Install creates a HyperConverged from YAML, as NewHC does, and waits until it is available.
 func (c *Cluster) Install(t testing.TB, text string) Status {
 	t.Helper()
-	c.Create(t, NewHC(t, text))
+	object := NewHC(t, text)
+	object.SetNamespace(c.namespace)
+	c.Create(t, object)
 	return c.AwaitAvailable(t)
 }
 
 // Uninstall deletes the HyperConverged and waits until it is gone.
 func (c *Cluster) Uninstall(t testing.TB) {
 	t.Helper()
-	c.Delete(t, HC())
-	c.AwaitGone(t, HC())
+	c.Delete(t, c.HC())
+	c.AwaitGone(t, c.HC())
 }
 
 // WithoutAdmission runs write while our webhooks are gone, as they are before a first start. No operator may be running.

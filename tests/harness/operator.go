@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -53,8 +54,8 @@ func build(name string) (string, error) {
 
 // Operator is a running hco-operator.
 type Operator struct {
-	// MetricsAddress and ProbeAddress are host:port.
-	MetricsAddress, ProbeAddress string
+	// The addresses are host:port.
+	MetricsAddress, ProbeAddress, WebhookAddress string
 
 	process *os.Process
 	exited  chan struct{}
@@ -66,6 +67,13 @@ type Operator struct {
 func (c *Cluster) RunOperator(t testing.TB, env map[string]string, flags ...string) *Operator {
 	t.Helper()
 	o := c.LaunchOperator(t, env, flags...)
+	o.awaitReady(t)
+	c.awaitWebhooks(t)
+	return o
+}
+
+func (o *Operator) awaitReady(t testing.TB) {
+	t.Helper()
 	Eventually(t, func() error {
 		if o.HasExited() {
 			t.Fatal("the operator exited")
@@ -73,25 +81,35 @@ func (c *Cluster) RunOperator(t testing.TB, env map[string]string, flags ...stri
 		_, err := fetch(t, "http://"+o.ProbeAddress+"/readyz")
 		return err
 	})
-	c.awaitWebhooks(t)
-	return o
 }
 
 // LaunchOperator is RunOperator without the wait.
 func (c *Cluster) LaunchOperator(t testing.TB, env map[string]string, flags ...string) *Operator {
 	t.Helper()
+	if slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--catalog-dir") }) {
+		c.grant(t, true)
+	}
+	webhooks := freeAddress(t)
+	return c.launch(t, webhooks, env, append([]string{
+		"--namespace=" + c.namespace, "--webhook-url=https://" + webhooks, "--metrics-secure=false", "--leader-elect=false",
+	}, flags...))
+}
+
+func (c *Cluster) launch(t testing.TB, webhooks string, env map[string]string, flags []string) *Operator {
+	t.Helper()
 	folder := t.TempDir()
-	o := &Operator{MetricsAddress: freeAddress(t), ProbeAddress: freeAddress(t), exited: make(chan struct{}), logPath: filepath.Join(folder, "log")}
+	o := &Operator{
+		MetricsAddress: freeAddress(t), ProbeAddress: freeAddress(t), WebhookAddress: webhooks,
+		exited: make(chan struct{}), logPath: filepath.Join(folder, "log"),
+	}
 	kubeconfig := filepath.Join(folder, "kubeconfig")
-	Check(t, os.WriteFile(kubeconfig, c.Kubeconfig(), 0o600))
+	c.writeOperatorKubeconfig(t, kubeconfig)
 	log, err := os.Create(o.logPath)
 	Check(t, err)
 	defer log.Close()
 
 	command := exec.CommandContext(context.WithoutCancel(t.Context()), Binary(t, "hco-operator"), append([]string{
-		"--kubeconfig=" + kubeconfig, "--namespace=" + Namespace, "--webhook-url=https://" + freeAddress(t),
-		"--metrics-bind-address=" + o.MetricsAddress, "--metrics-secure=false",
-		"--health-probe-bind-address=" + o.ProbeAddress, "--leader-elect=false",
+		"--kubeconfig=" + kubeconfig, "--metrics-bind-address=" + o.MetricsAddress, "--health-probe-bind-address=" + o.ProbeAddress,
 	}, flags...)...)
 	command.Env = []string{}
 	for name, value := range env {
@@ -117,6 +135,7 @@ func (c *Cluster) LaunchOperator(t testing.TB, env map[string]string, flags ...s
 func (c *Cluster) awaitWebhooks(t testing.TB) {
 	t.Helper()
 	probe := NewHC(t, "spec: {networking: {kubeSecondaryDNSNameServerIP: probe}}")
+	probe.SetNamespace(c.namespace)
 	Eventually(t, func() error {
 		return Contains(fmt.Sprint(c.Client.Create(t.Context(), probe.DeepCopy(), client.DryRunAll)), "denied the request")
 	})
@@ -130,6 +149,12 @@ func (c *Cluster) awaitWebhooks(t testing.TB) {
 // Kill ends the process as a crash would.
 func (o *Operator) Kill() {
 	_ = o.process.Kill() // It may have ended.
+	<-o.exited
+}
+
+// Terminate ends the process as the kubelet would, so that it hands over its lease.
+func (o *Operator) Terminate() {
+	_ = o.process.Signal(syscall.SIGTERM) // It may have ended.
 	<-o.exited
 }
 
