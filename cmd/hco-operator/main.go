@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/operator"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
@@ -44,6 +45,7 @@ func run() (err error) {
 	flags.BoolVar(&options.MetricsSecure, "metrics-secure", true, "serve metrics over HTTPS, to clients that Kubernetes authorizes")
 	flags.StringVar(&options.HealthProbeBindAddress, "health-probe-bind-address", fmt.Sprint(":", self.ProbePort), "where to serve /livez and /readyz; 0 for nowhere")
 	flags.BoolVar(&options.LeaderElect, "leader-elect", true, "reconcile only while holding the lease, so that replicas can stand by")
+	catalogDir := flags.String("catalog-dir", "", "the releases of the operands' operators, as COMPONENT/VERSION/operator.yaml; without any, someone else installs them")
 	verbosity := flags.IntP("verbosity", "v", 0, "how much to log: 0 says what changed, and more says why")
 	printsVersion := flags.Bool("version", false, "print the version and exit")
 	if err := flags.Parse(os.Args[1:]); err != nil {
@@ -70,6 +72,9 @@ func run() (err error) {
 	}
 	if options.Env, err = config.Parse(os.Getenv); err != nil {
 		return err
+	}
+	if options.Catalog, err = catalog.Open(*catalogDir); err != nil {
+		return fmt.Errorf("--catalog-dir: %w", err)
 	}
 	cluster, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(kubeconfig, nil).ClientConfig()
 	if err != nil {

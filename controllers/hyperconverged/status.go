@@ -31,6 +31,9 @@ func (r *reconciler) announceWrites(ctx context.Context, on *unstructured.Unstru
 	var results []apply.Result
 	for _, outcome := range pass.Outcomes {
 		results = append(results, outcome.Results...)
+		for _, warning := range outcome.Warnings {
+			r.events.Warning(ctx, on, "BadInstallStrategy", warning)
+		}
 	}
 	r.events.Writes(ctx, on, results)
 	if !pass.IsUpgrading() {

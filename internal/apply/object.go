@@ -27,11 +27,7 @@ func (w Writer) Apply(ctx context.Context, owner string, desired *unstructured.U
 		return Result{}, err
 	}
 
-	desired = desired.DeepCopy()
-	desired.SetLabels(merged(desired.GetLabels(), map[string]string{ManagedByLabel: FieldManager}))
-	record := Record{Owner: owner, Asked: jsontree.Digest(desired.Object)}
-	record.stamp(desired)
-
+	desired, record := stamped(owner, desired)
 	result := Result{Live: shelf.Get(desired.GetNamespace(), desired.GetName()), Action: Updated}
 	if live := result.Live; live != nil && live.GetDeletionTimestamp() != nil {
 		return Result{Live: live}, nil // Its removal wakes us, and then it can be made again.
@@ -56,6 +52,20 @@ func (w Writer) Apply(ctx context.Context, owner string, desired *unstructured.U
 	shelf.Put(stored)
 	result.Live = stored
 	return result, nil
+}
+
+// IsApplied reports whether desired is what we last applied as live, whatever became of it since.
+func IsApplied(desired, live *unstructured.Unstructured) bool {
+	_, record := stamped(RecordOf(live).Owner, desired)
+	return RecordOf(live) == record
+}
+
+func stamped(owner string, desired *unstructured.Unstructured) (*unstructured.Unstructured, Record) {
+	desired = desired.DeepCopy()
+	desired.SetLabels(merged(desired.GetLabels(), map[string]string{ManagedByLabel: FieldManager}))
+	record := Record{Owner: owner, Asked: jsontree.Digest(desired.Object)}
+	record.stamp(desired)
+	return desired, record
 }
 
 func (w Writer) applyOrRecreate(ctx context.Context, kind kinds.Kind, desired *unstructured.Unstructured) (*unstructured.Unstructured, error) {

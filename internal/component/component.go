@@ -3,12 +3,15 @@
 package component
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 )
 
 // Component is one part of the platform.
@@ -28,6 +31,9 @@ type Component struct {
 
 	// Operand is its custom resource, if it has one.
 	Operand *Operand
+
+	// Operator is the operand's own operator, which can be installed from a catalog.
+	Operator *Operator
 
 	// Objects renders its other objects, in the order in which they are to be applied.
 	Objects func(Input) ([]*unstructured.Unstructured, error)
@@ -82,6 +88,23 @@ type Operand struct {
 	PlatformField string
 	// Workloads are what would be lost with the resource.
 	Workloads []Workload
+}
+
+// ObservedVersion returns the version that a live resource, which may be nil, reports.
+func (o *Operand) ObservedVersion(live *unstructured.Unstructured) string {
+	if live == nil {
+		return ""
+	}
+	return jsontree.Get[string](live.Object, "status."+cmp.Or(o.VersionField, "observedVersion"))
+}
+
+// Operator describes the program that acts on an operand.
+type Operator struct {
+	// Deployment is its name, whoever installs it.
+	Deployment string
+	Upgrades   skew.Rule
+	// Values fills the placeholders of its releases. It is nil for releases that have none.
+	Values func(Input) map[string]string
 }
 
 // GateLists are the dotted paths, beneath an operand's spec, of its lists of enabled and disabled gates.

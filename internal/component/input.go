@@ -1,11 +1,14 @@
 package component
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
 	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
+	"github.com/hyperconverged-operator/hyperconverged/internal/mirror"
 	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
 	"github.com/hyperconverged-operator/hyperconverged/internal/tlsprofile"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
@@ -98,4 +101,28 @@ func (in Input) RecordedVersion() string {
 		}
 	}
 	return ""
+}
+
+// Recorded returns a component's entry in the stored status. It is empty if there is none.
+func (in Input) Recorded(name string) hcov1.ComponentStatus {
+	for _, status := range in.Status.Components {
+		if status.Name == name {
+			return status
+		}
+	}
+	return hcov1.ComponentStatus{}
+}
+
+// Image returns where an image is pulled from, once the mirrors are applied.
+func (in Input) Image(name string) string { return mirror.Image(name, in.Spec.Deployment.ImageMirrors) }
+
+// Proxy returns HTTP_PROXY, HTTPS_PROXY and NO_PROXY, as far as they are set.
+func (in Input) Proxy() map[string]string {
+	proxy := map[string]string{}
+	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"} {
+		if value := cmp.Or(in.Env.Get(name), in.Env.Get(strings.ToLower(name))); value != "" {
+			proxy[name] = value
+		}
+	}
+	return proxy
 }

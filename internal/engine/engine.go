@@ -16,6 +16,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
+	"github.com/hyperconverged-operator/hyperconverged/internal/installer"
 	"github.com/hyperconverged-operator/hyperconverged/internal/report"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
@@ -27,15 +28,17 @@ type Engine struct {
 	components component.List
 	writer     apply.Writer
 	facts      *facts.Observer
+	installer  *installer.Installer
 	contests   contests
 }
 
 // New returns the engine of an operator in a namespace. It sends no request.
 func New(cache *watch.Cache, namespace string, env config.Env, components component.List) *Engine {
+	writer := apply.Writer{Cache: cache}
 	return &Engine{
-		namespace: namespace, env: env, components: components,
-		writer: apply.Writer{Cache: cache},
-		facts:  &facts.Observer{Cache: cache, Namespace: namespace},
+		namespace: namespace, env: env, components: components, writer: writer,
+		installer: &installer.Installer{Writer: writer, Namespace: namespace, Components: components},
+		facts:     &facts.Observer{Cache: cache, Namespace: namespace},
 	}
 }
 
@@ -96,6 +99,8 @@ type step struct {
 	in   component.Input
 	want component.Want
 	out  *report.Outcome
+	// operator is how the component's operator stands: as status has it, until the step learns better.
+	operator installer.Report
 }
 
 // each runs a step for every component at once, so that none can hold up or break another.
@@ -112,7 +117,10 @@ func (e *Engine) each(ctx context.Context, in component.Input, run func(*step)) 
 					log.FromContext(ctx).Error(outcome.Err, "Recovered from a panic", "stack", string(debug.Stack()))
 				}
 			}()
-			run(&step{Engine: e, Component: c, in: in, want: in.Want(c), out: outcome})
+			s := &step{Engine: e, Component: c, in: in, want: in.Want(c), out: outcome, operator: installer.Recall(c, in)}
+			if run(s); c.Operator != nil {
+				s.judgeOperator()
+			}
 			if !c.IsListed() {
 				outcome.State = ""
 			}

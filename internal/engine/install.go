@@ -13,7 +13,6 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
-	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/render"
 	"github.com/hyperconverged-operator/hyperconverged/internal/report"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
@@ -27,13 +26,25 @@ func (s *step) install(ctx context.Context) {
 		return
 	}
 	if s.Operand != nil {
-		if live, isServed := s.readOperand(ctx); isServed {
-			s.judgeOperand(s.writeOperand(ctx, live))
-		} else {
+		hasOperator := s.syncOperator(ctx)
+		if live, _ := s.liveOperand(ctx, s.Component); live == nil && !hasOperator {
+			s.awaitOperator()
 			return
 		}
+		live, isServed := s.readOperand(ctx)
+		if !isServed {
+			return
+		}
+		s.judgeOperand(s.writeOperand(ctx, live))
 	}
 	s.judgeObjects(s.writeObjects(ctx))
+}
+
+// awaitOperator holds back an operand that nothing would act on, or ever let go of.
+func (s *step) awaitOperator() {
+	if s.out.Health = health.Unavailable(s.Operand.Kind.Kind, "its operator is not installed yet"); s.operator.Waiting != "" {
+		s.out.State = hcov1.ComponentProgressing
+	}
 }
 
 // observe judges a component without writing it.
@@ -129,19 +140,12 @@ func (s *step) judgeOperand(result apply.Result) {
 		return
 	}
 	s.out.Results = append(s.out.Results, result)
-	s.out.ObservedVersion = observedVersion(operand, live)
+	s.out.ObservedVersion = operand.ObservedVersion(live)
 	s.out.TargetVersion = cmp.Or(s.out.TargetVersion, s.env.Get(operand.VersionEnv))
 	s.out.Health = health.OfOperand(live, s.out.ObservedVersion != "")
 	if operand.Remark != nil {
 		s.note(operand.Remark(s.in))
 	}
-}
-
-func observedVersion(operand *component.Operand, live *unstructured.Unstructured) string {
-	if live == nil {
-		return ""
-	}
-	return jsontree.Get[string](live.Object, "status."+cmp.Or(operand.VersionField, "observedVersion"))
 }
 
 // writeObjects applies the component's other objects and, once all of them are in place, prunes the rest.

@@ -56,7 +56,8 @@ func (e *Engine) ownOperand(ctx context.Context, c component.Component) (*unstru
 	return live, nil
 }
 
-// remove takes one step towards a component's removal: its operand once those that need it have gone, then the rest.
+// remove takes one step towards a component's removal: its operand once those that need it have gone, then its other
+// objects, then its operator.
 func (s *step) remove(ctx context.Context, isLeaving func(component.Component) bool) {
 	operand, err := s.ownOperand(ctx, s.Component)
 	s.fail(err)
@@ -69,9 +70,12 @@ func (s *step) remove(ctx context.Context, isLeaving func(component.Component) b
 	case operand != nil:
 		s.out.Results = unchanged(objects)
 		s.removeOperand(ctx, operand, isLeaving)
+		s.keepOperator(ctx)
 	case len(objects) > 0:
 		s.out.State, s.out.Results = hcov1.ComponentProgressing, s.deleteAll(ctx, objects)
 		s.note("it is being removed")
+	case !s.removeOperator(ctx):
+		s.out.State = hcov1.ComponentProgressing
 	default:
 		s.absent()
 	}
@@ -80,7 +84,7 @@ func (s *step) remove(ctx context.Context, isLeaving func(component.Component) b
 func (s *step) removeOperand(ctx context.Context, live *unstructured.Unstructured, isLeaving func(component.Component) bool) {
 	kind, result := s.Operand.Kind, apply.Result{Live: live}
 	defer func() { s.out.Results = slices.Insert(s.out.Results, 0, result) }()
-	s.out.ObservedVersion = observedVersion(s.Operand, live)
+	s.out.ObservedVersion = s.Operand.ObservedVersion(live)
 
 	awaited, err := s.remainingDependents(ctx, isLeaving)
 	if s.fail(err); err != nil || len(awaited) > 0 {

@@ -24,6 +24,11 @@ type Health struct {
 	Findings []Finding
 }
 
+// Has reports whether there is a finding about a condition.
+func (h Health) Has(condition string) bool {
+	return slices.ContainsFunc(h.Findings, func(finding Finding) bool { return finding.Condition == condition })
+}
+
 // Unavailable is the health of an operand that cannot report any itself.
 func Unavailable(kind, why string) Health {
 	return Health{State: hcov1.ComponentUnavailable, Findings: []Finding{notAvailable(kind, why)}}

@@ -20,6 +20,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/controllers/hyperconverged"
 	"github.com/hyperconverged-operator/hyperconverged/internal/admission"
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/conversion"
 	"github.com/hyperconverged-operator/hyperconverged/internal/engine"
@@ -36,6 +37,8 @@ import (
 // Options are the operator's flags and environment.
 type Options struct {
 	Namespace string
+	// Catalog holds the releases that can be installed.
+	Catalog catalog.Catalog
 	// WebhookURL is where the API server reaches an operator that runs outside the cluster.
 	WebhookURL string
 	// WebhookBindAddress replaces the address that follows from that.
@@ -84,6 +87,7 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 	defer collector.Withdraw()
 
 	platform := engine.New(cache, options.Namespace, options.Env, operands.All())
+	platform.InstallFrom(options.Catalog, options.Env.OperatorCondition != "")
 	if err := hyperconverged.RegisterReconciler(mgr, platform, recorder, collector); err != nil {
 		return err
 	}

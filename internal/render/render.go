@@ -30,7 +30,11 @@ type Resource struct {
 
 // Check returns the invalid settings that hold a component as it is, as one error.
 func Check(c component.Component, in component.Input) error {
-	return in.InvalidAmong(append(slices.Clip(c.Reads), settingsPath(c).String())).ToAggregate()
+	paths := append(slices.Clip(c.Reads), settingsPath(c).String())
+	if c.Operator != nil {
+		paths = append(paths, "spec.deployment.imageMirrors")
+	}
+	return in.InvalidAmong(paths).ToAggregate()
 }
 
 // Operand renders a component's resource: from the settings, then its overrides and gates, then its JSON patch.

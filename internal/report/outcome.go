@@ -21,6 +21,11 @@ type Outcome struct {
 	ObservedVersion, TargetVersion string
 	// Notes are for the component's message. They change no condition.
 	Notes []string
+	// Warnings are for events.
+	Warnings []string
+	// Operator is who installs its operator, and the strategies are the digests of those that we hold for it.
+	Operator                   hcov1.OperatorMode
+	Strategy, PreviousStrategy string
 	// Conditions are added to the HyperConverged's own.
 	Conditions []metav1.Condition
 	// Results has an entry for each of its objects that exists.
@@ -71,6 +76,7 @@ func (o Outcome) status() hcov1.ComponentStatus {
 	}
 	return hcov1.ComponentStatus{
 		Name: o.Name, State: state, ObservedVersion: o.ObservedVersion, TargetVersion: o.TargetVersion,
+		Operator: o.Operator, Strategy: o.Strategy, PreviousStrategy: o.PreviousStrategy,
 		Message: message(append(texts, o.Notes...)),
 	}
 }

@@ -21,6 +21,7 @@ var aaq = component.Component{
 	Wanted: func(in component.Input) component.Want {
 		return component.If(valueOf(in.Spec.Deployment.ApplicationAwareConfig.Enable), readsQuota+".enable is false")
 	},
+	Operator: &component.Operator{Deployment: "aaq-operator"},
 	Operand: &component.Operand{
 		Kind:       kinds.New("aaq.kubevirt.io/v1alpha1", "AAQ", "aaqs", kinds.Custom),
 		Name:       "aaq-kubevirt-hyperconverged",

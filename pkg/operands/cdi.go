@@ -18,6 +18,7 @@ var cdi = component.Component{
 		"spec.storage.filesystemOverhead", "spec.storage.scratchSpaceStorageClass",
 		"spec.storage.storageImport", "spec.storage.workloadResourceRequirements",
 	},
+	Operator: &component.Operator{Deployment: "cdi-operator"},
 	Operand: &component.Operand{
 		Kind:            kinds.New("cdi.kubevirt.io/v1beta1", "CDI", "cdis", kinds.Custom),
 		Name:            "cdi-kubevirt-hyperconverged",

@@ -11,6 +11,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -23,6 +24,7 @@ var cnao = component.Component{
 		readsGates, readsCertConfig, readsTLSProfile, readsInfra, readsWorkload,
 		"spec.networking.addons", "spec.networking.kubeMacPoolConfiguration", "spec.networking.kubeSecondaryDNSNameServerIP",
 	},
+	Operator: &component.Operator{Deployment: "cluster-network-addons-operator", Upgrades: skew.Rule{Oldest: "v0.89.0"}},
 	Operand: &component.Operand{
 		Kind:            kinds.New("networkaddonsoperator.network.kubevirt.io/v1", "NetworkAddonsConfig", "networkaddonsconfigs", kinds.Custom),
 		Name:            "cluster",

@@ -11,6 +11,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 	"github.com/hyperconverged-operator/hyperconverged/internal/tlsprofile"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
@@ -26,6 +27,7 @@ var kubeVirt = component.Component{
 		"spec.storage.vmStateStorageClass", "spec.storage.persistentReservationConfiguration",
 		"spec.workloadSources.instancetypeConfig", "spec.workloadSources.commonInstancetypesDeployment",
 	},
+	Operator: &component.Operator{Deployment: "virt-operator", Upgrades: skew.Rule{OneMinor: true}},
 	Operand: &component.Operand{
 		Kind:            kinds.New("kubevirt.io/v1", "KubeVirt", "kubevirts", kinds.Namespaced|kinds.Custom),
 		Name:            "kubevirt-kubevirt-hyperconverged",

@@ -8,11 +8,12 @@ import (
 
 // migration moves VMs' disks between storage classes.
 var migration = component.Component{
-	Name:   "migration",
-	Role:   "migration",
-	Needs:  needsCore,
-	Reads:  []string{readsTLSProfile, readsInfra},
-	Wanted: component.WhereInstalled,
+	Name:     "migration",
+	Role:     "migration",
+	Needs:    needsCore,
+	Reads:    []string{readsTLSProfile, readsInfra},
+	Wanted:   component.WhereInstalled,
+	Operator: &component.Operator{Deployment: "kubevirt-migration-operator"},
 	Operand: &component.Operand{
 		Kind:       kinds.New("migrations.kubevirt.io/v1alpha1", "MigController", "migcontrollers", kinds.Namespaced|kinds.Custom),
 		Name:       "migcontroller-kubevirt-hyperconverged",

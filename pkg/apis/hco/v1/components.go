@@ -8,6 +8,7 @@ import (
 // Component is how one operand is managed.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.until) || (has(self.managementState) && self.managementState == 'Unmanaged')",message="until needs managementState: Unmanaged"
+// +kubebuilder:validation:XValidation:rule="!has(self.digest) || has(self.version)",message="digest needs the version of that release"
 type Component struct {
 	// managementState is Managed by default. An Unmanaged component is observed and not written, and holds back
 	// upgrades. A Removed one is deleted, unless workloads depend on it.
@@ -17,6 +18,30 @@ type Component struct {
 	// until ends Unmanaged at this time. If omitted, it lasts until managementState is changed.
 	// +optional
 	Until *metav1.Time `json:"until,omitempty"`
+
+	// operator says who installs the operand's own operator. Bundled installs it from the catalog, or adopts the one
+	// that is there. External leaves it to someone else. Auto, the default, is Bundled unless the catalog has no
+	// release of it or someone else has installed it.
+	// +optional
+	// +kubebuilder:validation:Enum=Auto;Bundled;External
+	Operator OperatorMode `json:"operator,omitempty"`
+
+	// version is the release of a bundled operator, such as v1.9.0. It is reached one supported step at a time, and
+	// can only go up. If omitted, it is the catalog's newest, but an adopted operator keeps the version that it has.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^v?[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$`
+	Version string `json:"version,omitempty"`
+
+	// digest is the SHA-256 of a release that `hcoctl catalog push` stored in the cluster. It takes the place of the
+	// catalog's release of that version.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^(sha256:)?[0-9a-f]{64}$`
+	Digest string `json:"digest,omitempty"`
+
+	// logLevel is how much a bundled operator logs. Normal, the default, is the level that its release sets.
+	// +optional
+	LogLevel LogLevel `json:"logLevel,omitempty"`
 
 	// featureGates switches the operand's own gates on or off, by their names. KubeVirt and CDI have gates.
 	// +optional
@@ -41,3 +66,41 @@ const (
 	Unmanaged ManagementState = "Unmanaged"
 	Removed   ManagementState = "Removed"
 )
+
+// OperatorMode is who installs an operand's operator.
+type OperatorMode string
+
+// The modes. Auto is for the spec only, and Adopted for status only.
+const (
+	OperatorAuto     OperatorMode = "Auto"
+	OperatorBundled  OperatorMode = "Bundled"
+	OperatorExternal OperatorMode = "External"
+	OperatorAdopted  OperatorMode = "Adopted"
+)
+
+// LogLevel is how much a program logs.
+//
+// +kubebuilder:validation:Enum=Normal;Debug;Trace;TraceAll
+type LogLevel string
+
+// The log levels, from the quietest.
+const (
+	LogNormal   LogLevel = "Normal"
+	LogDebug    LogLevel = "Debug"
+	LogTrace    LogLevel = "Trace"
+	LogTraceAll LogLevel = "TraceAll"
+)
+
+// Verbosity returns the level as the value of a Kubernetes program's -v flag.
+func (l LogLevel) Verbosity() string {
+	switch l {
+	case LogDebug:
+		return "4"
+	case LogTrace:
+		return "6"
+	case LogTraceAll:
+		return "8"
+	default:
+		return "2"
+	}
+}

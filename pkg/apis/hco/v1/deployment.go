@@ -35,6 +35,28 @@ type Deployment struct {
 	// +optional
 	// +default=true
 	DeployNetworkResourcesInjector *bool `json:"deployNetworkResourcesInjector,omitempty"`
+
+	// imageMirrors redirects the images that this operator names. The longest source that matches an image wins.
+	// +optional
+	// +listType=map
+	// +listMapKey=source
+	// +kubebuilder:validation:MaxItems=64
+	ImageMirrors []ImageMirror `json:"imageMirrors,omitzero"`
+}
+
+// ImageMirror redirects the images of a registry, of a path in it, or of one repository.
+type ImageMirror struct {
+	// source is the start of the images' names, in whole parts, such as quay.io/kubevirt.
+	// +required
+	// +kubebuilder:validation:MaxLength=255
+	// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9][a-zA-Z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)*/?$`
+	Source string `json:"source"`
+
+	// mirror takes its place, such as registry.example.org/kubevirt. It has no scheme and no tag.
+	// +required
+	// +kubebuilder:validation:MaxLength=255
+	// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9][a-zA-Z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)*/?$`
+	Mirror string `json:"mirror"`
 }
 
 // UninstallStrategy says what an uninstall does about workloads.

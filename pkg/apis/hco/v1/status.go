@@ -111,6 +111,19 @@ type ComponentStatus struct {
 	// +optional
 	TargetVersion string `json:"targetVersion,omitempty"`
 
+	// operator is Bundled where we install its operator, Adopted where we took one over and keep it at its version,
+	// and External where someone else installs it.
+	// +optional
+	Operator OperatorMode `json:"operator,omitempty"`
+
+	// strategy is the SHA-256 of the install strategy that is being applied.
+	// +optional
+	Strategy string `json:"strategy,omitempty"`
+
+	// previousStrategy is that of the one before. It is kept until the new one is healthy.
+	// +optional
+	PreviousStrategy string `json:"previousStrategy,omitempty"`
+
 	// message says why the component is not ready, and names settings that have no effect on it.
 	// +optional
 	Message string `json:"message,omitempty"`

@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
+	"github.com/hyperconverged-operator/hyperconverged/internal/health"
+	"github.com/hyperconverged-operator/hyperconverged/internal/installer"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// InstallFrom has the engine install the operands' operators from a catalog. With searches, it also looks for
+// operators of ours that the catalog lacks. It must be called before the first pass.
+func (e *Engine) InstallFrom(releases catalog.Catalog, searches bool) {
+	e.installer.Catalog, e.installer.Searches = releases, searches
+}
+
+// Installer returns what manages the operands' operators.
+func (e *Engine) Installer() *installer.Installer { return e.installer }
+
+// syncOperator reports whether the operator is in place, so that its operand may be created.
+func (s *step) syncOperator(ctx context.Context) bool {
+	if s.Operator == nil {
+		return true
+	}
+	var err error
+	s.operator, err = s.installer.Sync(ctx, s.Component, s.in)
+	s.fail(err)
+	return err == nil && s.operator.Refusal == nil && s.operator.Waiting == ""
+}
+
+// keepOperator looks after an operator that still has its operand's finalizer to clear.
+func (s *step) keepOperator(ctx context.Context) {
+	if s.Operator != nil {
+		var err error
+		s.operator, err = s.installer.Keep(ctx, s.Component, s.in)
+		s.fail(err)
+	}
+}
+
+// removeOperator reports whether there is nothing left to remove of it.
+func (s *step) removeOperator(ctx context.Context) bool {
+	if s.Operator == nil {
+		return true
+	}
+	var err error
+	s.operator, err = s.installer.Remove(ctx, s.Component, s.in)
+	s.fail(err)
+	return err == nil && s.operator.Waiting == ""
+}
+
+// judgeOperator adds to the outcome what the pass learned of the component's operator.
+func (s *step) judgeOperator() {
+	operator, out := s.operator, s.out
+	out.Operator, out.Strategy, out.PreviousStrategy = operator.Operator, operator.Strategy, operator.PreviousStrategy
+	out.Results, out.Notes, out.Warnings = append(out.Results, operator.Results...), append(out.Notes, operator.Notes...), operator.Warnings
+	out.Invalid = errors.Join(out.Invalid, operator.Refusal)
+	out.RecheckIn(operator.Recheck)
+	if operator.Goal != "" {
+		out.TargetVersion = operator.Goal
+	}
+
+	// Operands call themselves degraded while they upgrade. Only one that has stopped progressing is.
+	if operator.InStep && out.Has(hcov1.ConditionProgressing) && out.State == hcov1.ComponentDegraded {
+		out.State = hcov1.ComponentProgressing
+		out.Findings = slices.DeleteFunc(out.Findings, func(f health.Finding) bool { return f.Condition == hcov1.ConditionDegraded })
+	}
+	kind := s.Operand.Kind.Kind
+	for _, waiting := range []string{operator.Waiting, operator.Upgrade} {
+		if waiting != "" {
+			out.Health = out.Progressing(kind, waiting)
+		}
+	}
+	if operator.Stuck {
+		out.State = hcov1.ComponentDegraded
+	}
+}

@@ -1,0 +1,125 @@
+package installer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
+	"github.com/hyperconverged-operator/hyperconverged/internal/health"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
+	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
+)
+
+// badRelease is a fault that no retry mends.
+type badRelease struct{ error }
+
+// strategyFor returns the strategy of a plan's step. Without one, the report says why.
+func (i *Installer) strategyFor(ctx context.Context, p plan, store store) (*installstrategy.Strategy, error) {
+	if version := i.Catalog.Find(p.Name, p.step); version != "" || p.isPushed(p.step) {
+		strategy, err := i.generate(ctx, p, cmp.Or(version, p.step), store)
+		if bad, isBad := errors.AsType[badRelease](err); isBad {
+			store.report.Refusal, err = bad.error, nil
+		}
+		return strategy, err
+	}
+
+	stored, err := store.load(ctx, store.report.Strategy)
+	absence := fmt.Sprintf("the catalog has no release %s of %s", p.step, p.Name)
+	switch {
+	case err != nil:
+	case stored != nil && health.SameVersion(stored.Version(), p.step):
+		store.report.Notes = append(store.report.Notes, absence+", so its operator stays as it was stored")
+		return stored, nil
+	case p.deployment != nil:
+		store.report.Notes = append(store.report.Notes, absence+", so its operator is left as it is")
+	default:
+		store.report.Refusal = errors.New(absence + ", which is the version that runs; add it, or ask for a later one")
+	}
+	return nil, err
+}
+
+func (p plan) isPushed(version string) bool {
+	return p.asked.Digest != "" && health.SameVersion(p.asked.Version, version)
+}
+
+// generate remembers its last result, good or bad, since parsing a release costs more than all the rest of a pass.
+func (i *Installer) generate(ctx context.Context, p plan, version string, store store) (*installstrategy.Strategy, error) {
+	settings, err := i.settingsFor(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	source, read := version, func() ([]*unstructured.Unstructured, error) { return i.Catalog.Read(p.Name, version) }
+	if p.isPushed(version) {
+		name := catalog.PushedName(p.Name, p.asked.Digest)
+		pushed, err := i.Cache.Get(ctx, kinds.ConfigMap, i.Namespace, name)
+		if err != nil {
+			return nil, err
+		} else if pushed == nil {
+			return nil, badRelease{fmt.Errorf("%s: there is no ConfigMap %s; store the release with `hcoctl catalog push`", p.setting("digest"), name)}
+		}
+		source += " " + name + " " + pushed.GetResourceVersion()
+		read = func() ([]*unstructured.Unstructured, error) { return catalog.Unpack(pushed, p.asked.Digest) }
+	}
+
+	if inputs := source + " " + jsontree.Digest(settings); inputs != store.generatedFrom {
+		release := installstrategy.Release{Component: p.Name, Version: version, Deployment: p.Operator.Deployment}
+		store.generatedFrom, store.generated = inputs, nil
+		if release.Objects, store.fault = read(); store.fault == nil {
+			store.generated, store.fault = installstrategy.Generate(release, settings)
+		}
+	}
+	if store.fault != nil {
+		return nil, badRelease{fmt.Errorf("release %s of %s cannot be used: %w", version, p.Name, store.fault)}
+	}
+	return store.generated, nil
+}
+
+// settingsFor passes on what our own pods were given: a Subscription's config and a chart's values reach no others.
+func (i *Installer) settingsFor(ctx context.Context, p plan) (installstrategy.Settings, error) {
+	settings := installstrategy.Settings{
+		Namespace:           i.Namespace,
+		Mirrors:             p.in.Spec.Deployment.ImageMirrors,
+		Proxy:               p.in.Proxy(),
+		LogLevel:            p.asked.LogLevel,
+		NoControlPlaneNodes: p.in.Cluster.Nodes.ControlPlaneNodes == 0,
+		Monitoring:          p.in.Cluster.Monitoring,
+	}
+	if p.Operator.Values != nil {
+		settings.Values = p.Operator.Values(p.in)
+	}
+
+	own, err := i.Cache.Get(ctx, kinds.Deployment, i.Namespace, self.Deployment)
+	if err != nil {
+		return settings, err
+	} else if own != nil {
+		i.ownDeployment.Store(own)
+	}
+	var pod struct {
+		NodeSelector     map[string]string             `json:"nodeSelector"`
+		Tolerations      []corev1.Toleration           `json:"tolerations"`
+		ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets"`
+	}
+	if own = i.ownDeployment.Load(); own != nil {
+		if err := jsontree.Convert(jsontree.Get[any](own.Object, "spec.template.spec"), &pod); err != nil {
+			return settings, fmt.Errorf("reading %s: %w", apply.Describe(own), err)
+		}
+	}
+	for _, secret := range pod.ImagePullSecrets {
+		settings.PullSecrets = append(settings.PullSecrets, secret.Name)
+	}
+	maps.DeleteFunc(pod.NodeSelector, func(key, _ string) bool { return key == corev1.LabelOSStable })
+	settings.Placement.NodeSelector, settings.Placement.Tolerations = pod.NodeSelector, pod.Tolerations
+	if infra := p.in.Spec.Deployment.NodePlacements.Infra; infra != nil {
+		settings.Placement = *infra
+	}
+	return settings, nil
+}

@@ -1,0 +1,94 @@
+// Package servingcert gives other programs' webhooks their certificates, so that none needs cert-manager.
+//
+// Rendering stays pure and holds no key: it marks a Secret and the webhook configurations that trust it, and Fill
+// completes them just before they are applied.
+package servingcert
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/pki"
+)
+
+const (
+	// hostsAnnotation marks a Secret, with the names to serve.
+	hostsAnnotation = "hco.kubevirt.io/serving-certificate-for"
+	// TrustAnnotation marks a webhook configuration, with the NAMESPACE/NAME of the Secret whose CAs it is to trust.
+	TrustAnnotation = "hco.kubevirt.io/inject-ca-from"
+
+	day = 24 * time.Hour
+)
+
+var (
+	caLifetime   = pki.Lifetime{Duration: 730 * day, RenewBefore: 365 * day}
+	leafLifetime = pki.Lifetime{Duration: 180 * day, RenewBefore: 90 * day}
+)
+
+// Secret returns a Secret that asks for a certificate.
+func Secret(namespace, name string, hosts ...string) *unstructured.Unstructured {
+	secret := kinds.Secret.Object(namespace, name)
+	secret.SetAnnotations(map[string]string{hostsAnnotation: strings.Join(hosts, ",")})
+	secret.Object["type"] = string(corev1.SecretTypeTLS)
+	return secret
+}
+
+// Fill completes, in place, a marked Secret or webhook configuration, and leaves any other object alone. The Secret
+// must be applied first. For that, it also returns how soon it has to be filled again.
+func Fill(ctx context.Context, w apply.Writer, object *unstructured.Unstructured, now time.Time) (time.Duration, error) {
+	annotations := object.GetAnnotations()
+	if hosts, isMarked := annotations[hostsAnnotation]; isMarked {
+		return renew(ctx, w, object, strings.Split(hosts, ","), now)
+	}
+	if namespace, name, isMarked := strings.Cut(annotations[TrustAnnotation], "/"); isMarked {
+		set, err := stored(ctx, w, namespace, name)
+		if err != nil {
+			return 0, err
+		} else if set.Certificate() == nil {
+			return 0, fmt.Errorf("%s waits for the certificate in Secret %s", apply.Describe(object), name)
+		}
+		for _, webhook := range jsontree.Objects(object.Object, "webhooks") {
+			jsontree.Set(webhook, "clientConfig.caBundle", base64.StdEncoding.EncodeToString(set.Bundle()))
+		}
+	}
+	return 0, nil
+}
+
+func renew(ctx context.Context, w apply.Writer, secret *unstructured.Unstructured, hosts []string, now time.Time) (time.Duration, error) {
+	set, err := stored(ctx, w, secret.GetNamespace(), secret.GetName())
+	if err != nil {
+		return 0, err
+	}
+	policy := pki.Policy{Name: secret.GetName(), Hosts: hosts, CA: caLifetime, Leaf: leafLifetime}
+	// The pass that stored a CA also handed it to the webhooks.
+	if set, _, err = set.Renew(policy, now, set.Bundle()); err != nil {
+		return 0, err
+	}
+	var data jsontree.Object
+	err = jsontree.Convert(set.Encode(), &data)
+	secret.Object["data"] = data
+	return set.NextRenewal(policy, now).Sub(now), err
+}
+
+// stored returns a Secret's certificates. They are empty if it is missing or spoiled.
+func stored(ctx context.Context, w apply.Writer, namespace, name string) (pki.Set, error) {
+	live, err := w.Managed(ctx, kinds.Secret, namespace, name)
+	if live == nil {
+		return pki.Set{}, err
+	}
+	var data map[string][]byte
+	if err := jsontree.Convert(live.Object["data"], &data); err != nil {
+		return pki.Set{}, err
+	}
+	set, _ := pki.Decode(data)
+	return set, nil
+}

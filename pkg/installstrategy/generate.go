@@ -1,0 +1,131 @@
+package installstrategy
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/placeholder"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// Release is an operator as it was published.
+type Release struct {
+	Component, Version string
+	// Deployment names the operator's own. A release that lacks it is refused.
+	Deployment string
+	Objects    []*unstructured.Unstructured
+}
+
+// Settings are what makes a release concrete. Only the namespace is required.
+type Settings struct {
+	Namespace string
+	Mirrors   []hcov1.ImageMirror
+	// Proxy holds HTTP_PROXY, HTTPS_PROXY and NO_PROXY.
+	Proxy     map[string]string
+	LogLevel  hcov1.LogLevel
+	Placement hcov1.NodePlacement
+	// NoControlPlaneNodes is set where the control plane runs elsewhere, so that no pod can be required to run on it.
+	NoControlPlaneNodes bool
+	PullSecrets         []string
+	// Monitoring is set where the Prometheus operator's CRDs exist.
+	Monitoring bool
+	// Values, unless it is nil, fills each ${NAME} in the release's strings.
+	Values map[string]string
+}
+
+// ownPriorityClass is KubeVirt's, which exists before any release and outlives them all.
+const ownPriorityClass = "kubevirt-cluster-critical"
+
+// Generate makes a release concrete. It is pure, and leaves the release as it is.
+func Generate(release Release, settings Settings) (*Strategy, error) {
+	objects := make([]*unstructured.Unstructured, len(release.Objects))
+	for i, object := range release.Objects {
+		objects[i] = object.DeepCopy()
+		jsontree.DropNulls(objects[i].Object)
+		delete(objects[i].Object, "status")
+		if settings.Values == nil {
+			continue
+		} else if err := placeholder.Fill(objects[i].Object, settings.Values); err != nil {
+			return nil, fmt.Errorf("%s: %w", apply.Describe(object), err)
+		}
+	}
+	operator := slices.IndexFunc(objects, func(object *unstructured.Unstructured) bool {
+		return is(object, kinds.Deployment) && object.GetName() == release.Deployment
+	})
+	if operator < 0 {
+		return nil, fmt.Errorf("it has no Deployment %s", release.Deployment)
+	}
+	move := relocationOf(objects, objects[operator], settings.Namespace)
+	for _, object := range objects {
+		move.apply(object)
+	}
+	objects = withOurCertificates(objects)
+
+	c := content{Format: format, Component: release.Component, Version: release.Version, Namespace: settings.Namespace, NamespaceLabels: map[string]string{}}
+	for i, object := range objects {
+		switch {
+		case slices.ContainsFunc(objects[:i], func(earlier *unstructured.Unstructured) bool { return apply.IsSame(earlier, object) }) && !is(object, kinds.Namespace):
+			return nil, fmt.Errorf("it has %s twice", apply.Describe(object))
+		case is(object, kinds.Secret) && (object.Object["data"] != nil || object.Object["stringData"] != nil):
+			return nil, fmt.Errorf("%s has data, which a strategy's ConfigMap must not hold", apply.Describe(object))
+		case is(object, kinds.Namespace) && object.GetName() == settings.Namespace:
+			maps.Copy(c.NamespaceLabels, object.GetLabels())
+			continue
+		case is(object, kinds.PriorityClass) && object.GetName() == ownPriorityClass,
+			object.GroupVersionKind().Group == kinds.ServiceMonitor.Group && !settings.Monitoring:
+			continue
+		case is(object, kinds.CustomResourceDefinition):
+			dropContestedVersion(object)
+		case isWorkload(object):
+			if err := tailor(object, release.Version, settings); err != nil {
+				return nil, fmt.Errorf("%s: %w", apply.Describe(object), err)
+			}
+		}
+		setEntry(object, "labels", OperatorLabel, release.Component)
+		text, err := json.Marshal(object.Object)
+		if err != nil {
+			return nil, err
+		}
+		c.Objects = append(c.Objects, text)
+	}
+	text, err := json.Marshal(c)
+	if err != nil {
+		return nil, err
+	}
+	return parse(text)
+}
+
+// dropContestedVersion leaves out the version that CDI's operator removes from its own CRD whenever it is there.
+func dropContestedVersion(crd *unstructured.Unstructured) {
+	if crd.GetName() != "cdis.cdi.kubevirt.io" {
+		return
+	}
+	jsontree.Set(crd.Object, "spec.versions", slices.DeleteFunc(jsontree.Get[[]any](crd.Object, "spec.versions"), func(version any) bool {
+		return jsontree.Get[string](version, "name") == "v1alpha1"
+	}))
+}
+
+func is(object *unstructured.Unstructured, anyOf ...kinds.Kind) bool {
+	return slices.ContainsFunc(anyOf, func(kind kinds.Kind) bool { return object.GroupVersionKind().GroupKind() == kind.GroupKind() })
+}
+
+func isWorkload(object *unstructured.Unstructured) bool {
+	return is(object, kinds.Deployment, kinds.DaemonSet)
+}
+
+// setEntry sets a label or an annotation.
+func setEntry(object *unstructured.Unstructured, field, key, value string) {
+	entries := jsontree.Get[jsontree.Object](object.Object, "metadata."+field)
+	if entries == nil {
+		entries = jsontree.Object{}
+		jsontree.Set(object.Object, "metadata."+field, entries)
+	}
+	entries[key] = value
+}

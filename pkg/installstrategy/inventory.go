@@ -1,0 +1,118 @@
+package installstrategy
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+)
+
+// installation is all that has been installed for one component's operator.
+type installation struct {
+	apply.Writer
+	component, namespace string
+}
+
+func (i installation) owner() string { return i.component + "-operator" }
+
+// usualKinds are searched whatever the strategies say: those can be lost, and an adopted operator has none.
+var usualKinds = []kinds.Kind{
+	kinds.ServiceAccount, kinds.ClusterRole, kinds.Role, kinds.ClusterRoleBinding, kinds.RoleBinding,
+	kinds.Secret, kinds.Service, kinds.Deployment, kinds.ValidatingWebhookConfiguration, kinds.MutatingWebhookConfiguration,
+}
+
+// locate returns an object's kind and the namespace that it belongs in.
+func (i installation) locate(ctx context.Context, object *unstructured.Unstructured) (kinds.Kind, string, error) {
+	kind, err := i.KindOf(ctx, object)
+	return kind, kind.Scope(cmp.Or(object.GetNamespace(), i.namespace)), err
+}
+
+// inventory returns the live objects that carry our record and can be deleted without loss, by stage. A strategy,
+// which may be nil, only says where else to look.
+func (i installation) inventory(ctx context.Context, strategies ...*Strategy) ([]*unstructured.Unstructured, error) {
+	var places []component.Place
+	for _, kind := range usualKinds {
+		places = append(places, component.Place{Kind: kind, Namespace: kind.Scope(i.namespace)})
+	}
+	for _, strategy := range strategies {
+		if strategy == nil {
+			continue
+		}
+		for _, e := range strategy.entries {
+			kind, namespace, err := i.locate(ctx, e.name)
+			if err != nil && !watch.IsNotServed(err) {
+				return nil, err
+			}
+			if place := (component.Place{Kind: kind, Namespace: namespace}); err == nil && !apply.HoldsData(kind) && !slices.Contains(places, place) {
+				places = append(places, place)
+			}
+		}
+	}
+
+	var objects []*unstructured.Unstructured
+	for _, place := range places {
+		found, err := i.Inventory(ctx, i.owner(), place.Kind, place.Namespace)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, found...)
+	}
+	slices.SortStableFunc(objects, func(a, b *unstructured.Unstructured) int { return cmp.Compare(stageOf(a), stageOf(b)) })
+	return objects, nil
+}
+
+// deleteAll goes last first, and stops at an error: a webhook must not outlive its pods, nor a pod its rights.
+func (i installation) deleteAll(ctx context.Context, objects []*unstructured.Unstructured) ([]apply.Result, error) {
+	var results []apply.Result
+	for _, live := range slices.Backward(objects) {
+		kind, err := i.KindOf(ctx, live)
+		if err != nil {
+			return results, err
+		}
+		result, err := i.Delete(ctx, kind, live)
+		if results = append(results, result); err != nil {
+			return results, err
+		}
+	}
+	return results, nil
+}
+
+// DeleteAll removes a component's operator, but for its CRDs and Namespaces. The operand must be gone already, or
+// nothing would clear its finalizer. It does not wait: call it again until nothing is left to wait for.
+func DeleteAll(ctx context.Context, w apply.Writer, component, namespace string, strategies ...*Strategy) (Progress, error) {
+	i := installation{w, component, namespace}
+	existing, err := i.inventory(ctx, strategies...)
+	if err != nil {
+		return Progress{}, err
+	} else if len(existing) == 0 {
+		return Progress{}, i.LabelNamespace(ctx, i.owner(), namespace, nil)
+	}
+	results, err := i.deleteAll(ctx, existing)
+	return Progress{Waiting: apply.Describe(existing[len(existing)-1]) + " is being deleted", Results: results}, err
+}
+
+// Adopt takes over an operator that someone else installed, without restarting it. Objects are entered as they are,
+// to be brought in line by the first SyncAll or removed by DeleteAll. Workloads go last, so that a marked one shows
+// that the rest is done.
+func Adopt(ctx context.Context, w apply.Writer, component string, objects ...*unstructured.Unstructured) ([]apply.Result, error) {
+	i := installation{Writer: w, component: component}
+	var results []apply.Result
+	for _, workloadsTurn := range []bool{false, true} {
+		for _, live := range objects {
+			if isWorkload(live) != workloadsTurn {
+				continue
+			}
+			result, err := w.Adopt(ctx, i.owner(), live, map[string]string{OperatorLabel: component})
+			if results = append(results, result); err != nil {
+				return results, err
+			}
+		}
+	}
+	return results, nil
+}

@@ -1,0 +1,162 @@
+package installstrategy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/health"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/servingcert"
+)
+
+// Progress is how far one call got.
+type Progress struct {
+	// Waiting says what the next stage waits for. It is empty once all is done.
+	Waiting string
+	// Stuck is set if a workload's controller has given up.
+	Stuck bool
+	// Results has an entry for each object that the call reached.
+	Results []apply.Result
+	// Recheck, if set, is how soon a certificate is due.
+	Recheck time.Duration
+}
+
+// stage is a group of objects that are applied together. Removal goes the other way.
+type stage int
+
+const (
+	definitions stage = iota
+	rights
+	support
+	workloads
+	webhooks
+)
+
+func stageOf(object *unstructured.Unstructured) stage {
+	switch group := object.GroupVersionKind().Group; {
+	case is(object, kinds.CustomResourceDefinition, kinds.Namespace):
+		return definitions
+	case group == kinds.Role.Group, is(object, kinds.ServiceAccount):
+		return rights
+	case isWorkload(object):
+		return workloads
+	case group == kinds.ValidatingWebhookConfiguration.Group, group == "apiregistration.k8s.io":
+		return webhooks
+	}
+	return support
+}
+
+// SyncAll takes a cluster as far from previous, which may be nil, towards target as it can without waiting. Call it
+// again whenever the cluster changes. It writes only what differs, so it also repairs drift.
+func SyncAll(ctx context.Context, w apply.Writer, previous, target *Strategy) (Progress, error) {
+	s := &syncer{installation: installation{w, target.content.Component, target.content.Namespace}, target: target}
+	err := s.run(ctx, previous)
+	return s.Progress, err
+}
+
+type syncer struct {
+	installation
+	Progress
+	target *Strategy
+}
+
+func (s *syncer) run(ctx context.Context, previous *Strategy) error {
+	if err := s.LabelNamespace(ctx, s.owner(), s.namespace, s.target.content.NamespaceLabels); err != nil {
+		return err
+	}
+	for current := definitions; current <= webhooks; current++ {
+		if current == rights {
+			if err := s.keepOldRights(ctx); err != nil {
+				return err
+			}
+		}
+		for i := range s.target.entries {
+			if e := &s.target.entries[i]; stageOf(e.name) == current {
+				if err := s.sync(ctx, e); err != nil {
+					return err
+				}
+			}
+		}
+		if s.Waiting != "" {
+			return nil
+		}
+	}
+
+	existing, err := s.inventory(ctx, previous, s.target)
+	if err != nil {
+		return err
+	}
+	pruned, err := s.deleteAll(ctx, slices.DeleteFunc(existing, func(old *unstructured.Unstructured) bool {
+		return slices.ContainsFunc(s.Results, func(kept apply.Result) bool { return apply.IsSame(kept.Live, old) })
+	}))
+	s.Results = append(s.Results, pruned...)
+	return err
+}
+
+// sync applies one object, and notes what it has yet to do before the next stage.
+func (s *syncer) sync(ctx context.Context, e *entry) error {
+	kind, namespace, err := s.locate(ctx, e.name)
+	if err != nil {
+		return err
+	}
+	live, err := s.Managed(ctx, kind, namespace, e.name.GetName())
+	if err != nil {
+		return err
+	} else if live != nil && live.GetResourceVersion() == e.settledAt {
+		s.Results = append(s.Results, apply.Result{Live: live})
+		return nil
+	} else if live != nil && isWorkload(live) && apply.RecordOf(live).Asked == "" {
+		if err := s.Absorb(ctx, live); err != nil {
+			return err
+		}
+	}
+
+	desired, err := e.decode()
+	if err != nil {
+		return err
+	}
+	desired.SetNamespace(namespace)
+	due, err := servingcert.Fill(ctx, s.Writer, desired, time.Now())
+	if err != nil {
+		return err
+	} else if due > 0 {
+		s.Recheck = min(due, cmp.Or(s.Recheck, due))
+	}
+	result, err := s.Apply(ctx, s.owner(), desired)
+	if err != nil {
+		return err
+	}
+	s.Results = append(s.Results, result)
+
+	waiting, err := s.awaited(ctx, result.Live)
+	s.Waiting, s.Stuck = cmp.Or(s.Waiting, waiting), s.Stuck || waiting != "" && health.Stuck(result.Live) != ""
+	if dependsOnCertificate := due > 0 || stageOf(desired) == webhooks; err == nil && waiting == "" && !dependsOnCertificate {
+		e.settledAt = result.Live.GetResourceVersion()
+	}
+	return err
+}
+
+// awaited returns what an applied object has yet to do, or "".
+func (s *syncer) awaited(ctx context.Context, live *unstructured.Unstructured) (string, error) {
+	if live.GetDeletionTimestamp() != nil {
+		return apply.Describe(live) + " is being deleted", nil
+	} else if !is(live, kinds.CustomResourceDefinition) {
+		return health.Rollout(live), nil
+	}
+	// The cache has no more of a CRD than its metadata.
+	crd, err := s.Cache.Client(kinds.CustomResourceDefinition, "").Get(ctx, live.GetName(), metav1.GetOptions{})
+	if err != nil {
+		return "", err
+	}
+	if established := health.Conditions(crd)["Established"]; established.Status != "True" {
+		return fmt.Sprintf("%s is not established: %s", apply.Describe(crd), cmp.Or(established.Text(), "it is new")), nil
+	}
+	return "", nil
+}
