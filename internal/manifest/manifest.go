@@ -69,21 +69,34 @@ func Read(name string, r io.Reader) (File, error) {
 	if len(content) > MaxBytes {
 		return File{}, &Error{File: name, Problem: fmt.Sprintf("the file is over the limit of %d MiB", MaxBytes>>20)}
 	}
-	file, values := File{Name: name}, valueReader{file: name}
-	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
-		var root yaml.Node
-		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
-			return file, nil
-		} else if err != nil {
+	nodes := jsonDocuments(content)
+	if nodes == nil {
+		if nodes, err = yamlDocuments(content); err != nil {
 			return File{}, syntaxError(name, content, err)
 		}
-		value, err := values.read(root.Content[0])
+	}
+	file, values := File{Name: name}, valueReader{file: name}
+	for _, node := range nodes {
+		value, err := values.read(node)
 		if err != nil {
 			return File{}, err
 		}
-		if err := file.add(value, root.Content[0]); err != nil {
+		if err := file.add(value, node); err != nil {
 			return File{}, err
 		}
+	}
+	return file, nil
+}
+
+func yamlDocuments(content []byte) (nodes []*yaml.Node, err error) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
+		var root yaml.Node
+		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+			return nodes, nil
+		} else if err != nil {
+			return nil, err
+		}
+		nodes = append(nodes, root.Content[0])
 	}
 }
 
@@ -128,6 +141,9 @@ func syntaxError(name string, content []byte, err error) error {
 				return &Error{name, number, "a tab indents this line; YAML allows only spaces"}
 			}
 		}
+	}
+	if before, _, found := bytes.Cut(content, []byte(":\u00a0")); found {
+		return &Error{name, 1 + bytes.Count(before, []byte("\n")), "a no-break space follows the colon, as after pasting from a web page; use a plain space"}
 	}
 	return &Error{name, line, "not valid YAML or JSON: " + match[2]}
 }

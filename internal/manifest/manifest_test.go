@@ -40,14 +40,17 @@ func mustRead(t *testing.T, text string) manifest.Document {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := mustRead(t, clean).Object
 	for name, text := range map[string]string{
-		"several documents": "---\n# nothing\n---\n" + otherOne + "---\n" + clean + "---\n",
-		"a List":            "kind: List\nitems:\n- " + strings.ReplaceAll(clean, "\n", "\n  ") + "\n- {kind: Secret}",
-		"JSON":              asJSON,
-		"CRLF":              strings.ReplaceAll(clean, "\n", "\r\n"),
-		"byte-order mark":   "\ufeff" + clean,
-		"UTF-16":            "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
-		"null spec":         clean + "spec:\n",
-		"no namespace":      head + "metadata: {name: kubevirt-hyperconverged}",
+		"several documents":    "---\n# nothing\n---\n" + otherOne + "---\n" + clean + "---\n",
+		"a List":               "kind: List\nitems:\n- " + strings.ReplaceAll(clean, "\n", "\n  ") + "\n- {kind: Secret}",
+		"JSON":                 asJSON,
+		"JSON's own escapes":   "\ufeff" + strings.Replace(asJSON, "/", `\/`, 1),
+		"JSON as jq prints it": `{"kind": "Namespace", "note": "\ud83d\ude00"}` + "\n" + asJSON,
+		"flow-style YAML":      "{apiVersion: hco.kubevirt.io/v1, kind: HyperConverged, metadata: {name: kubevirt-hyperconverged}}",
+		"CRLF":                 strings.ReplaceAll(clean, "\n", "\r\n"),
+		"byte-order mark":      "\ufeff" + clean,
+		"UTF-16":               "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
+		"null spec":            clean + "spec:\n",
+		"no namespace":         head + "metadata: {name: kubevirt-hyperconverged}",
 		"a dump": clean + "  uid: abc\n  resourceVersion: '7'\n  creationTimestamp: 2026-01-02T03:04:05Z\n  managedFields: [{}]\n" +
 			"  annotations: {kubectl.kubernetes.io/last-applied-configuration: '{}'}\nstatus: {observedGeneration: 1}\n",
 	} {
@@ -81,6 +84,18 @@ func TestValuesAreWhatKubectlSends(t *testing.T) {
 	}
 }
 
+func TestJSONKeepsItsTypes(t *testing.T) {
+	text := `{"apiVersion": "hco.kubevirt.io/v1", "kind": "HyperConverged",
+		"spec": {"<<": [true, "yes", "7", "null", "", null, -7, 0.5, [], {}, "\ud83d\ude00"]}}`
+	var want jsontree.Object
+	if err := kubejson.Unmarshal([]byte(text), &want); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want, mustRead(t, text).Object); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestFaults(t *testing.T) {
 	var bomb strings.Builder
 	bomb.WriteString("a0: &a0 [x]\n")
@@ -91,6 +106,8 @@ func TestFaults(t *testing.T) {
 		"duplicate key":     {otherOne + "---\n" + clean + "  name: again\n", `hco.yaml:10: duplicate key "name", first set on line 8`},
 		"tab after a key":   {clean + "spec:\n\tstorage: {}\n", "hco.yaml:7: a tab"},
 		"tab after a value": {clean + "\n\tlabels: {}\n", "hco.yaml:7: a tab"},
+		"duplicate in JSON": {"{\"a\": [1,\n{}],\n\n\"a\": 2}", `hco.yaml:4: duplicate key "a", first set on line 1`},
+		"no-break space":    {strings.Replace(clean, "kind: ", "kind:\u00a0", 1), "hco.yaml:2: a no-break space"},
 		"open quote":        {clean + "spec: 'x\n", "hco.yaml:6: not valid YAML"},
 		"template":          {clean + "spec: {{ .Values.spec }}\n", "hco.yaml:6: a key must be plain text"},
 		"not a mapping":     {"hello", "hco.yaml:1: a document must be a mapping"},
