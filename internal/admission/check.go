@@ -32,6 +32,7 @@ func (w Write) Check() Verdict {
 	if w.Old != nil {
 		verdict = verdict.excusing(w.problemsOf(*w.Old).Errors)
 	}
+	verdict.add(w.newlyIdle())
 	if isV1beta1(w.Submitted) {
 		verdict = verdict.inV1beta1()
 		verdict.add(checkV1beta1(w.Submitted))

@@ -3,6 +3,7 @@ package admission_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/admission"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
@@ -44,8 +45,36 @@ func TestCheck(t *testing.T) {
 			errors: []string{`spec.components.kubvirt: Unsupported value: "kubvirt": supported values: "kubevirt", "cdi"`},
 		},
 		"overrides of a component that is off": {
-			object: `{spec: {components: {aaq: {overrides: {priorityClass: 7}}}}}`,
-			errors: []string{"spec.components.aaq.overrides.priorityClass: AAQ: "},
+			object:   `{spec: {components: {aaq: {overrides: {priorityClass: 7}}}}}`,
+			errors:   []string{"spec.components.aaq.overrides.priorityClass: AAQ: "},
+			warnings: []string{"spec.components.aaq.overrides: has no effect, as aaq is not installed"},
+		},
+		"Managed does not switch a component on": {
+			object:   `{spec: {components: {aaq: {managementState: Managed}}}}`,
+			warnings: []string{"spec.components.aaq.managementState: has no effect, as aaq is not installed: spec.deployment.applicationAwareConfig.enable"},
+		},
+		"a pause that is over": {
+			object:   `{spec: {components: {cdi: {managementState: Unmanaged, until: "2020-01-01T00:00:00Z"}, cnao: {managementState: Unmanaged}}}}`,
+			warnings: []string{"spec.components.cdi.managementState: has no effect, as the pause ended at 2020"},
+		},
+		"an operand's gates in the wrong case": {
+			object: `{spec: {components: {kubevirt: {featureGates: {Imagevolume: true, VSOCK: true, WorkloadEncryptionTDX: true, sidecar: true}}}}}`,
+			warnings: []string{
+				"spec.components.kubevirt.featureGates.Imagevolume: has no effect, as KubeVirt's gates are case-sensitive; did you mean ImageVolume?",
+				"spec.components.kubevirt.featureGates.sidecar: has no effect, as KubeVirt's gates are case-sensitive; did you mean Sidecar?",
+			},
+		},
+		"misspelt patch annotations": {
+			object: `{metadata: {annotations: {cdi.kubevirt.io/jsonpatch: "[]", kubevirt.kubevirt.io/json-patch: "[]", example.org/jsonpatch: "[]"}}}`,
+			warnings: []string{
+				"metadata.annotations[cdi.kubevirt.io/jsonpatch]: has no effect, as no operand reads it; did you mean containerizeddataimporter.",
+				"metadata.annotations[kubevirt.kubevirt.io/json-patch]: has no effect, as no operand reads it; did you mean kubevirt.kubevirt.io/jsonpatch?",
+			},
+		},
+		"what was idle before": {old: `{spec: {components: {aaq: {overrides: {}}}}}`, object: `{spec: {components: {aaq: {overrides: {}}}}}`},
+		"a gate whose successor means the opposite": {
+			object:   `{spec: {featureGates: [{name: disableMDevConfiguration}]}}`,
+			warnings: []string{"spec.featureGates.disableMDevConfiguration: deprecated; use spec.virtualization.mediatedDevicesConfiguration.enabled: false"},
 		},
 		"a patch for an operand that this cluster lacks": {
 			object: `{metadata: {annotations: {ssp.kubevirt.io/jsonpatch: "{"}}}`,
@@ -144,7 +173,7 @@ func inputOf(t *testing.T, object jsontree.Object) component.Input {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return component.Input{Settings: decoded}
+	return component.Input{Settings: decoded, Now: time.Now()}
 }
 
 func wantPrefixes(t *testing.T, what string, got, want []string) {

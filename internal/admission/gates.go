@@ -26,7 +26,7 @@ func (w Write) checkGates() Verdict {
 		case !isKnown:
 			verdict.warn(jsontree.ParsePath(gatesPath).Child(entry.Name).String(), unknownGate(entry.Name))
 		case gate.Successor != "" && w.changes(gate):
-			verdict.warn(gatesPath+"."+gate.Name, "deprecated; use "+gate.Successor)
+			verdict.warn(gatesPath+"."+gate.Name, gate.Deprecation(gate.Enabled(listed)))
 			if problem := w.contradiction(gate, gate.Enabled(listed)); problem != nil {
 				verdict.refuse(problem)
 			}

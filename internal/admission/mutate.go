@@ -54,7 +54,7 @@ func Mutate(object, old jsontree.Object) []Warning {
 	}
 	if jsontree.Get[string](object, tuningPath) == string(hcov1.TuningPolicyHighBurst) {
 		unstructured.RemoveNestedField(object, "spec", "virtualization", "tuningPolicy")
-		return []Warning{{tuningPath, "highBurst is retired; it has no effect and is not stored"}}
+		return []Warning{{tuningPath, conversion.HighBurstNotice}}
 	}
 	return nil
 }

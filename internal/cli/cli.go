@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
@@ -90,6 +92,7 @@ func (p *program) root(executable string) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	if strings.HasPrefix(executable, "kubectl-") {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl hco"}
 	}
@@ -135,6 +138,11 @@ func (c choice) Set(value string) error {
 func addChoice(command *cobra.Command, value *string, name, shorthand, usage string, allowed ...string) {
 	command.Flags().VarP(choice{value, allowed}, name, shorthand, usage)
 	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (p *program) isOnTerminal() bool {
+	file, isFile := p.rawOut.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
 }
 
 func (p *program) printJSON(value any) error {

@@ -129,24 +129,34 @@ func TestConvert(t *testing.T) {
 	}
 }
 
+func TestConvertLeavesOutWhatItWarnsOf(t *testing.T) {
+	converted := run(t, v1+"  lables: {a: b}\nspec: {colour: red}", "convert", "-f", "-", "--to", "v1").expect(t, 0, "metadata.lables", "spec.colour")
+	h.Check(t, h.Equal(h.Parse(t, converted.out), h.Parse(t, v1+"spec: {}")))
+}
+
 func TestUsage(t *testing.T) {
 	dir := t.TempDir()
-	t.Setenv("KUBECONFIG", write(t, dir, "kubeconfig", ""))
+	t.Setenv("KUBECONFIG", write(t, dir, "kubeconfig", "contexts: [{name: staging, context: {}}]"))
 	t.Setenv("KUBERNETES_SERVICE_HOST", "")
 	for line, want := range map[string]string{
-		"version":                      "0 hcoctl ",
-		"completion bash":              "0 __start_hcoctl",
-		"__complete pause cdi k":       "0 kubevirt",
-		"__complete convert --to v":    "0 v1beta1",
-		"rendr":                        "1 Did you mean this?",
-		"render hco.yaml":              "1 hcoctl render -f FILE",
-		"convert -f - --to v2":         "1 must be one of v1, v1beta1",
-		"lint -f absent.yaml":          "2 no such file",
-		"render -f - --crds " + dir:    "1 no CustomResourceDefinition",
-		"pause --for 0s":               "1 --for must be 1s or more",
-		"status":                       "1 no cluster is configured",
-		"diff":                         "2 no cluster is configured",
-		"sandbox -f - --crds absent/x": "1 no such file",
+		"version":                        "0 hcoctl ",
+		"completion bash":                "0 __start_hcoctl",
+		"__complete pause cdi k":         "0 kubevirt",
+		"__complete convert --to v":      "0 v1beta1",
+		"__complete diff --context s":    "0 staging",
+		"__complete status x":            "0 NoFileComp",
+		"__complete lint --nodes x":      "0 json\n:8",
+		"__complete diff --env x":        "0 json\n:8",
+		"__complete diff --kubeconfig x": "0 :0",
+		"rendr":                          "1 Did you mean this?",
+		"render hco.yaml":                "1 hcoctl render -f FILE",
+		"convert -f - --to v2":           "1 must be one of v1, v1beta1",
+		"lint -f absent.yaml":            "2 no such file",
+		"render -f - --crds " + dir:      "1 no CustomResourceDefinition",
+		"pause --for 0s":                 "1 --for must be 1s or more",
+		"status":                         "1 no cluster is configured",
+		"diff":                           "2 no cluster is configured",
+		"sandbox -f - --crds absent/x":   "1 no such file",
 
 		"render -f - --env " + write(t, dir, "env", "HCO_KV_IO_VERSION: 1.20"): "1 env:1: HCO_KV_IO_VERSION: must be of type string",
 		"render -f - --nodes " + write(t, dir, "nodes", v1):                    "1 no Node is in this file",

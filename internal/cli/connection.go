@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -15,6 +17,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/live"
 	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
 	"github.com/hyperconverged-operator/hyperconverged/internal/version"
 )
 
@@ -34,6 +37,10 @@ func (p *program) addConnection(command *cobra.Command) connection {
 	})
 	flags.Lookup("namespace").Usage = "the operator's namespace (default: the one that has the HyperConverged)"
 	command.Flags().AddFlagSet(flags)
+	cobra.CheckErr(errors.Join(
+		command.RegisterFlagCompletionFunc("context", c.completeContext),
+		command.RegisterFlagCompletionFunc("kubeconfig", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)),
+	))
 	// What client-go logs of a failure, the command reports as its error.
 	command.PreRun = func(command *cobra.Command, _ []string) {
 		command.SetContext(logr.NewContext(command.Context(), logr.Discard()))
@@ -41,7 +48,17 @@ func (p *program) addConnection(command *cobra.Command) connection {
 	return c
 }
 
-// connect reaches the platform in the namespace of -n, else in the one given, else wherever it is.
+func (c connection) completeContext(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	kubeconfig, _ := c.ToRawKubeConfigLoader().RawConfig() // One that cannot be read has no contexts to offer.
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(kubeconfig.Contexts)) {
+		names = append(names, terminal.Line(name))
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// connect reaches the platform in the namespace of -n, else wherever it is. The namespace given is for a cluster that has
+// none, or several.
 func (c connection) connect(ctx context.Context, namespace string) (*live.Cluster, error) {
 	loader := c.ToRawKubeConfigLoader()
 	config, err := loader.ClientConfig()
@@ -53,13 +70,14 @@ func (c connection) connect(ctx context.Context, namespace string) (*live.Cluste
 	config.UserAgent = "hcoctl/" + version.Get()
 	config.WarningHandler = rest.NewWarningWriter(c.program.ErrOut, rest.WarningWriterOptions{Deduplicate: true})
 
-	if namespace = cmp.Or(*c.Namespace, namespace); namespace != "" {
-		return live.Connect(config, namespace)
+	if *c.Namespace != "" {
+		return live.Connect(config, *c.Namespace)
 	}
-	if namespace, _, _ = loader.Namespace(); namespace == "" || namespace == metav1.NamespaceDefault {
-		namespace = manifest.DefaultNamespace
+	ofContext, _, _ := loader.Namespace()
+	if ofContext == metav1.NamespaceDefault {
+		ofContext = ""
 	}
-	cluster, err := live.Connect(config, namespace)
+	cluster, err := live.Connect(config, cmp.Or(namespace, ofContext, manifest.DefaultNamespace))
 	if err != nil {
 		return nil, err
 	}

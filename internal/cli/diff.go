@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
@@ -39,6 +38,7 @@ func (p *program) diff() *cobra.Command {
 	}
 	addFileFlag(command, &d.path, fileUsage+" (default: the live one)")
 	command.Flags().StringVar(&d.env, "env", "", "a YAML mapping of the operator's whole environment (default: the live operator's)")
+	cobra.CheckErr(command.MarkFlagFilename("env", fileExtensions...))
 	addChoice(command, &d.color, "color", "", "when to colour the diff", "auto", "always", "never")
 	d.connection = p.addConnection(command)
 	return command
@@ -130,8 +130,5 @@ func (d *diffCommand) print(changes []preview.Change) error {
 }
 
 func (d *diffCommand) isInColor() bool {
-	if file, isFile := d.rawOut.(*os.File); isFile && d.color == "auto" {
-		return term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == ""
-	}
-	return d.color == "always"
+	return d.color == "always" || d.color == "auto" && d.isOnTerminal() && os.Getenv("NO_COLOR") == ""
 }

@@ -65,6 +65,7 @@ func (a *assumptions) addTo(command *cobra.Command) {
 	flags.StringVarP(&a.namespace, "namespace", "n", "", "the operator's namespace (default: the file's, else "+manifest.DefaultNamespace+")")
 	flags.StringVar(&a.nodes, "nodes", "", "a file of the cluster's Nodes (default: three control-plane nodes and three workers, amd64)")
 	flags.StringVar(&a.env, "env", "", "a YAML mapping of the operator's whole environment (default: the one that is shipped)")
+	cobra.CheckErr(errors.Join(command.MarkFlagFilename("nodes", fileExtensions...), command.MarkFlagFilename("env", fileExtensions...)))
 	addDirFlag(command, &a.crds, "crds", "a folder of the operands' CRDs, whose schemas then apply")
 	addDirFlag(command, &a.catalog, "catalog-dir", "a catalog, whose newest releases give the operands' schemas")
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -22,7 +23,8 @@ func (p *program) gather() *cobra.Command {
 		Example: "  hcoctl gather -o support.tar.gz",
 		Args:    cobra.NoArgs,
 	}
-	command.Flags().StringVarP(&path, "output", "o", "", "the archive to create (default: hco-gather-TIME.tar.gz)")
+	command.Flags().StringVarP(&path, "output", "o", "", "the archive to create, or - for standard output (default: hco-gather-TIME.tar.gz)")
+	cobra.CheckErr(command.MarkFlagFilename("output", "gz", "tgz"))
 	connection := p.addConnection(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		cluster, err := connection.connect(command.Context(), "")
@@ -35,6 +37,16 @@ func (p *program) gather() *cobra.Command {
 }
 
 func (p *program) gatherInto(ctx context.Context, cluster *live.Cluster, path string) error {
+	if path == "-" {
+		if p.isOnTerminal() {
+			return errors.New("an archive is not written to a terminal; redirect it, or name a file")
+		}
+		summary, err := gather.Write(ctx, p.rawOut, cluster, p.components)
+		if err == nil {
+			p.printGathered(p.ErrOut, summary, "standard output")
+		}
+		return err
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
@@ -43,9 +55,13 @@ func (p *program) gatherInto(ctx context.Context, cluster *live.Cluster, path st
 	if err = errors.Join(err, file.Close()); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
+	p.printGathered(p.Out, summary, path)
+	return nil
+}
+
+func (p *program) printGathered(w io.Writer, summary gather.Summary, destination string) {
 	for _, missing := range summary.Missing {
 		fmt.Fprintln(p.ErrOut, "warning: left out:", missing)
 	}
-	fmt.Fprintf(p.Out, "Wrote %d files to %s. It holds no Secret, but read the logs before you share it.\n", summary.Files, path)
-	return nil
+	fmt.Fprintf(w, "Wrote %d files to %s. It holds no Secret, but read the logs before you share it.\n", summary.Files, destination)
 }

@@ -37,6 +37,10 @@ func TestLintGivesLinePathAndFix(t *testing.T) {
 		"duplicate key":    {v1 + "  name: again", `5: error: duplicate key "name"*`},
 		"millibytes":       {v1 + "spec:\n  storage:\n    workloadResourceRequirements:\n      limits: {memory: 600m}", "8: warning: *did you mean 600Mi?"},
 		"switched off":     {v1 + "spec:\n  components:\n    aaq:\n      overrides: {}", "8: warning: spec.components.aaq.overrides: has no effect*"},
+		"add-on off":       {v1 + "spec:\n  networking:\n    addons: {kubeMacPool: false}\n    kubeMacPoolConfiguration: {}", "8: warning: *has no effect, as spec.networking.addons.kubeMacPool is false"},
+		"range backwards":  {v1beta1 + "spec:\n  kubeMacPoolConfiguration:\n    rangeStart: 02:00:00:00:00:B0\n    rangeEnd: 02:00:00:00:00:a0", "8: warning: *before rangeStart*"},
+		"OpenShift only":   {v1beta1 + "spec:\n  commonTemplatesNamespace: mine", "6: hint: spec.commonTemplatesNamespace: *only on OpenShift"},
+		"a null override":  {v1 + "spec:\n  components:\n    cnao:\n      overrides:\n        linuxBridge: null", "9: hint: spec.components.cnao.overrides.linuxBridge: *--server-side"},
 		"idle patch":       {patched(`[{"op": "test", "path": "/spec/productComponent", "value": "compute"}]`), "6: hint: *changes nothing*"},
 		"slip in a patch":  {patched(`[{"op": "add", "path": "/spec/configuration/cpuModl", "value": "x"}]`), "6: warning: *did you mean spec.configuration.cpuModel?"},
 

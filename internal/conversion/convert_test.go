@@ -187,10 +187,10 @@ tuningPolicy: highBurst`)
 	const retired = "retired; it has no effect and is not stored"
 	wantEqual(t, "notices", []conversion.Notice{
 		{Path: "spec.featureGates.deployVmConsoleProxy", Message: retired + "; use spec.deployVmConsoleProxy"},
-		{Path: "spec.featureGates.nonRoot", Message: retired},
-		{Path: "spec.featureGates.persistentReservation", Message: "deprecated; use spec.storage.persistentReservationConfiguration.enabled in hco.kubevirt.io/v1"},
-		{Path: "spec.obsoleteCPUs.minCPUModel", Message: retired},
-		{Path: "spec.tuningPolicy", Message: "highBurst is " + retired + "; use annotation"},
+		{Path: "spec.featureGates.nonRoot", Message: retired + "; remove it"},
+		{Path: "spec.featureGates.persistentReservation", Message: "deprecated; use spec.storage.persistentReservationConfiguration.enabled: true in hco.kubevirt.io/v1"},
+		{Path: "spec.obsoleteCPUs.minCPUModel", Message: retired + "; remove it"},
+		{Path: "spec.tuningPolicy", Message: "highBurst is " + retired + "; to raise the rate limits, use annotation and set hco.kubevirt.io/tuningPolicy"},
 	}, conversion.Retired(hco("v1beta1", spec)))
 	wantEqual(t, "notices for v1", 0, len(conversion.Retired(hco("v1", spec))))
 }

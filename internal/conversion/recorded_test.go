@@ -1,6 +1,7 @@
 package conversion_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,7 +44,12 @@ func TestConvertsAsUpstreamDoes(t *testing.T) {
 		older := must(t, conversion.ToV1beta1, stored)
 		wantEqual(t, "the annotation", annotation(converted, conversion.V1OnlyAnnotation), annotation(older, conversion.V1OnlyAnnotation))
 		wantAlike(t, converted, older)
-		wantAlike(t, stored, decoded(t, must(t, conversion.ToV1, converted), newer))
+		// Upstream's v1beta1 always has the quota's switch, which brings that section and its defaults into being.
+		var ignored []string
+		if jsontree.Get[any](stored, "spec.deployment.applicationAwareConfig") == nil {
+			ignored = []string{"deployment.applicationAwareConfig"}
+		}
+		wantAlike(t, stored, decoded(t, must(t, conversion.ToV1, converted), newer), ignored...)
 		wantEqual(t, "the round trip", stored, must(t, conversion.ToV1, older))
 	})
 }
@@ -66,7 +72,7 @@ func wantAlike(t *testing.T, want, got object, ignored ...string) {
 	t.Helper()
 	for _, change := range jsontree.Diff(jsontree.Path{"spec"}, normal(want["spec"]), normal(got["spec"])) {
 		path := change.Path.String()
-		if !slices.ContainsFunc(ignored, func(field string) bool { return jsontree.Overlap("spec."+field, path) }) {
+		if !isRespelling(change) && !slices.ContainsFunc(ignored, func(field string) bool { return jsontree.Overlap("spec."+field, path) }) {
 			t.Errorf("%s is %v, want %v", path, change.To, change.From)
 		}
 	}
@@ -88,15 +94,20 @@ func normal(value any) any {
 			items = append(items, normal(item))
 		}
 		return items
-	case string:
-		if duration, err := time.ParseDuration(value); err == nil {
-			return duration.String()
-		}
-		if quantity, err := resource.ParseQuantity(value); err == nil {
-			return quantity.AsApproximateFloat64()
-		}
-	case int64:
-		return float64(value)
 	}
 	return value
+}
+
+// isRespelling tries both readings, as 500m can be a duration or a quantity.
+func isRespelling(change jsontree.Change) bool {
+	return areEqualAs(change, time.ParseDuration) || areEqualAs(change, func(text string) (int64, error) {
+		quantity, err := resource.ParseQuantity(text)
+		return quantity.MilliValue(), err
+	})
+}
+
+func areEqualAs[T comparable](change jsontree.Change, parse func(string) (T, error)) bool {
+	from, fromErr := parse(fmt.Sprint(change.From))
+	to, toErr := parse(fmt.Sprint(change.To))
+	return fromErr == nil && toErr == nil && from == to
 }

@@ -16,7 +16,13 @@ type Notice struct {
 	Message string
 }
 
-const noEffect = "retired; it has no effect and is not stored"
+const (
+	noEffect = "retired; it has no effect and is not stored"
+	removeIt = noEffect + "; remove it"
+
+	// HighBurstNotice is the message about that tuningPolicy, in either version.
+	HighBurstNotice = "highBurst is " + noEffect + "; to raise the rate limits, use annotation and set hco.kubevirt.io/tuningPolicy"
+)
 
 var retiredFields = []string{
 	"spec.localStorageClassName",
@@ -33,32 +39,33 @@ func Retired(object map[string]any) []Notice {
 		return nil
 	}
 	var notices []Notice
-	for _, name := range slices.Sorted(maps.Keys(jsontree.Get[jsontree.Object](object, gatesPath))) {
-		if message := gateNotice(name); message != "" {
+	gates := jsontree.Get[jsontree.Object](object, gatesPath)
+	for _, name := range slices.Sorted(maps.Keys(gates)) {
+		if message := gateNotice(name, gates[name] == true); message != "" {
 			notices = append(notices, Notice{gatePath(name), message})
 		}
 	}
 	for _, path := range retiredFields {
 		if has(object, path) {
-			notices = append(notices, Notice{path, noEffect})
+			notices = append(notices, Notice{path, removeIt})
 		}
 	}
 	if isHighBurst(object) {
-		notices = append(notices, Notice{tuningPolicyPath, "highBurst is " + noEffect})
+		notices = append(notices, Notice{tuningPolicyPath, HighBurstNotice})
 	}
 	return notices
 }
 
-func gateNotice(name string) string {
+func gateNotice(name string, isOn bool) string {
 	gate, known := featuregate.Lookup(name)
 	field := "spec." + name
 	switch {
 	case known && gate.Successor != "":
-		return "deprecated; use " + gate.Successor + " in " + v1
+		return gate.Deprecation(isOn) + " in " + v1
 	case known:
 		return ""
 	case slices.ContainsFunc(movesUp, func(m move) bool { return m.from == field }):
 		return noEffect + "; use " + field
 	}
-	return noEffect
+	return removeIt
 }

@@ -4,6 +4,7 @@ package diagnose
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -59,7 +60,7 @@ func Examine(ctx context.Context, cluster *live.Cluster, components component.Li
 	if err != nil {
 		return Report{}, err
 	}
-	e := examiner{Cluster: cluster}
+	e := examiner{Cluster: cluster, in: component.Input{Now: time.Now()}}
 	if e.in.Settings, err = settings.Decode(object); err != nil {
 		return Report{}, err
 	}

@@ -8,21 +8,12 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
 	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
-	"github.com/hyperconverged-operator/hyperconverged/internal/jsonpatch"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/lint"
 	"github.com/hyperconverged-operator/hyperconverged/internal/render"
 	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
 )
-
-// openShiftSettings reach only SSP, which runs nowhere else.
-var openShiftSettings = []string{
-	"spec.deployment.deployVmConsoleProxy",
-	"spec.workloadSources.commonBootImageNamespace",
-	"spec.workloadSources.commonTemplatesNamespace",
-	"spec.workloadSources.dataImportCronTemplates",
-}
 
 // withoutEffect adds to what the components' messages say of fields that an operand's schema drops.
 func (e examiner) withoutEffect(ctx context.Context, components component.List, object jsontree.Object) (notes []Note) {
@@ -37,14 +28,8 @@ func (e examiner) withoutEffect(ctx context.Context, components component.List, 
 	if version, err := e.Get(ctx, kinds.ClusterVersion, "version"); version != nil || err != nil {
 		return notes
 	}
-	const elsewhere = "has no effect, as this is not OpenShift"
-	for _, path := range openShiftSettings {
-		if !jsontree.IsZero(jsontree.Get[any](object, path)) {
-			notes = append(notes, Note{path, elsewhere})
-		}
-	}
-	if jsonpatch.Count(e.in.Annotations[component.SSPPatch]) > 0 {
-		notes = append(notes, Note{settings.AnnotationPath(component.SSPPatch).String(), elsewhere})
+	for _, path := range lint.OnlyForOpenShift(object) {
+		notes = append(notes, Note{path, "has no effect, as this is not OpenShift"})
 	}
 	return notes
 }

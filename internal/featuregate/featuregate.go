@@ -2,6 +2,7 @@
 package featuregate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -96,6 +97,11 @@ func (g Gate) Enabled(list []hcov1.FeatureGate) bool {
 		return list[i].State != hcov1.FeatureGateDisabled
 	}
 	return g.Default()
+}
+
+// Deprecation tells what to write in place of a deprecated gate. The value is spelled out, as it can be the opposite.
+func (g Gate) Deprecation(isOn bool) string {
+	return fmt.Sprintf("deprecated; use %s: %t", g.Successor, isOn != g.Inverted)
 }
 
 // Resolve returns the value of a deprecated gate's successor: the field if it is set, else what the gate asks for

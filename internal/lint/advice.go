@@ -10,7 +10,6 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/admission"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
-	"github.com/hyperconverged-operator/hyperconverged/internal/jsonpatch"
 	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
@@ -25,24 +24,16 @@ func (w *warnings) addIf(holds bool, path, message string) {
 
 // WithoutEffect lists the settings that other settings switch off, by their paths in v1.
 func WithoutEffect(components component.List, in component.Input) []admission.Warning {
-	const noEffect = "has no effect, as "
-	var found warnings
-	for _, c := range components {
-		want, own := in.Want(c), in.Spec.Components[c.Name]
-		if want.Level != component.Off || c.Operand == nil {
-			continue
-		}
-		why := noEffect + c.Name + " is not installed: " + want.Why
-		found.addIf(own.Overrides != nil, "spec.components."+c.Name+".overrides", why)
-		found.addIf(len(own.FeatureGates) > 0, "spec.components."+c.Name+".featureGates", why)
-		found.addIf(jsonpatch.Count(in.Annotations[c.Operand.PatchAnnotation]) > 0, settings.AnnotationPath(c.Operand.PatchAnnotation).String(), why)
-	}
-
+	const noEffect = admission.NoEffect
+	found := warnings(admission.IdleCustomizations(components, in))
 	quota, nameServer := in.Spec.Deployment.ApplicationAwareConfig, in.Spec.Networking.KubeSecondaryDNSNameServerIP
 	found.addIf((quota.Enable == nil || !*quota.Enable) && (quota.NamespaceSelector != nil || quota.AllowApplicationAwareClusterResourceQuota),
 		"spec.deployment.applicationAwareConfig", noEffect+"application-aware quota is not enabled")
 	found.addIf(nameServer != nil && *nameServer != "" && !in.Gate(featuregate.DeployKubeSecondaryDNS),
 		"spec.networking.kubeSecondaryDNSNameServerIP", noEffect+"the gate deployKubeSecondaryDNS is off")
+	macPool := in.Spec.Networking.Addons.KubeMacPool
+	found.addIf(macPool != nil && !*macPool && in.Spec.Networking.KubeMacPoolConfiguration != nil,
+		"spec.networking.kubeMacPoolConfiguration", noEffect+"spec.networking.addons.kubeMacPool is false")
 	ovs := in.Annotations[settings.OVSAnnotation]
 	found.addIf(ovs != "true" && strings.EqualFold(strings.TrimSpace(ovs), "true"),
 		settings.AnnotationPath(settings.OVSAnnotation).String(), noEffect+`it is not exactly "true"`)
@@ -66,6 +57,10 @@ func pitfalls(in component.Input) []admission.Warning {
 		_, isSelected := workload.NodeSelector[schedulableLabel]
 		found.addIf(isSelected, "spec.deployment.nodePlacements.workload.nodeSelector",
 			"this also places virt-handler, which is what sets "+schedulableLabel+", so it never starts on a new node; select by a label of your own")
+	}
+	if pool := in.Spec.Networking.KubeMacPoolConfiguration; pool != nil {
+		found.addIf(strings.ToLower(string(pool.RangeStart)) > strings.ToLower(string(pool.RangeEnd)) && pool.RangeEnd != "",
+			"spec.networking.kubeMacPoolConfiguration.rangeEnd", "it lies before rangeStart, so the range holds no address; swap the two")
 	}
 	virtualization := in.Spec.Virtualization
 	percentage := virtualization.HigherWorkloadDensity.MemoryOvercommitPercentage

@@ -111,6 +111,12 @@ func (c *check) run(ctx context.Context) error {
 	for _, warning := range slices.Concat(WithoutEffect(c.Components, in), pitfalls(in)) {
 		c.add(Warning, c.asWritten(warning.Path), warning.Message)
 	}
+	for _, path := range OnlyForOpenShift(c.Stored) {
+		if !in.Cluster.OpenShift {
+			c.add(Hint, c.asWritten(path), "this has an effect only on OpenShift")
+		}
+	}
+	c.checkNulls()
 	return c.checkOperands(ctx, in)
 }
 

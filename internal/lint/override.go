@@ -3,6 +3,8 @@ package lint
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 
 	rfc7386 "github.com/evanphx/json-patch/v5"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -36,6 +38,24 @@ func (c *check) suggestOverrides(part component.Component, in component.Input, p
 		where = ", after `hcoctl convert --to v1`,"
 	}
 	c.add(Hint, path, fmt.Sprintf("a patch taints the configuration; instead%s set spec.components.%s: %s", where, part.Name, equivalent))
+}
+
+// checkNulls points out the nulls of overrides, which kubectl's own merging takes for itself.
+func (c *check) checkNulls() {
+	var visit func(path jsontree.Path, members jsontree.Object)
+	visit = func(path jsontree.Path, members jsontree.Object) {
+		for _, name := range slices.Sorted(maps.Keys(members)) {
+			if members[name] == nil {
+				c.add(Hint, path.Child(name).String(), "kubectl apply stores this null only with --server-side")
+			}
+			nested, _ := members[name].(jsontree.Object)
+			visit(path.Child(name), nested)
+		}
+	}
+	for _, name := range c.Components.Configurable() {
+		path := "spec.components." + name + ".overrides"
+		visit(jsontree.ParsePath(path), jsontree.Get[jsontree.Object](c.written.Object, path))
+	}
 }
 
 // equivalentOf returns, as JSON, the entry of spec.components that makes a spec without any patch.

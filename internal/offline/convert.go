@@ -1,10 +1,15 @@
 package offline
 
 import (
+	"maps"
+	"reflect"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/conversion"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/shape"
 	hcov1beta1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1beta1"
 )
 
@@ -18,6 +23,10 @@ func Convert(object *unstructured.Unstructured, version string) (jsontree.Object
 	pruned := object.DeepCopy().Object
 	written.Prune(pruned)
 	written.DropNulls(pruned)
+	// A CRD's schema says nothing of metadata.
+	known := shape.Outline{}
+	known.AddType(reflect.TypeFor[metav1.ObjectMeta]())
+	maps.DeleteFunc(jsontree.Get[jsontree.Object](pruned, "metadata"), func(name string, _ any) bool { return known[name] == nil })
 	if version == hcov1beta1.GroupVersion.Version {
 		return conversion.ToV1beta1(pruned)
 	}

@@ -38,6 +38,9 @@ func Changes(ctx context.Context, cluster live.Observed, components component.Li
 			continue
 		}
 		change, err := changeOf(ctx, cluster, c, in)
+		if in.IsPaused(c) {
+			change, err = whilePaused(c, change, err), nil
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.Name, err)
 		}
@@ -48,12 +51,25 @@ func Changes(ctx context.Context, cluster live.Observed, components component.Li
 	return changes, nil
 }
 
+// whilePaused turns a change, or the failure to work it out, into a note on what the end of a pause would bring.
+func whilePaused(c component.Component, pending Change, err error) Change {
+	note := "it is paused, so it is left as it is"
+	switch {
+	case err != nil:
+		note += "; resuming it would fail: " + err.Error()
+	case !pending.Differs():
+	case pending.Before == nil:
+		note += "; resuming would create it"
+	case pending.After == nil:
+		note += "; resuming would delete it"
+	default:
+		note += "; resuming would change " + strings.Join(jsontree.Paths(jsontree.Diff(nil, pending.Before, pending.After)), ", ")
+	}
+	return Change{Kind: c.Operand.Kind.Kind, Name: c.Operand.Name, Notes: []string{note}}
+}
+
 func changeOf(ctx context.Context, cluster live.Observed, c component.Component, in component.Input) (Change, error) {
 	change := Change{Kind: c.Operand.Kind.Kind, Name: c.Operand.Name}
-	if in.IsPaused(c) {
-		change.Notes = []string{"it is paused, so it is left as it is"}
-		return change, nil
-	}
 	current, err := cluster.Get(ctx, c.Operand.Kind, c.Operand.Name)
 	if err != nil {
 		return Change{}, err

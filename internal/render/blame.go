@@ -33,7 +33,9 @@ func (r *Resource) BlameUnknown(path jsontree.Path, schema jsontree.Object) *fie
 	problem := "no such field, so it has no effect"
 	outline := r.Outline(schema)
 	if _, isPatched := r.patch.Blame(path.String()); isPatched {
-		problem += likelyPointer(outline, path)
+		problem += likelyPointer(outline, jsonpatch.Pointer(path), path)
+	} else if len(path) == 2 && path[1] == "spec" {
+		problem += "; overrides start inside the spec, so leave this level out"
 	} else if likely := outline.Suggest(path); len(likely) > 1 {
 		problem += fmt.Sprintf("; did you mean %s?", likely[1:])
 	}
@@ -50,14 +52,20 @@ func (r *Resource) Outline(schema jsontree.Object) shape.Outline {
 	return shape.Outline{"spec": spec}
 }
 
-func likelyPointer(outline shape.Outline, path jsontree.Path) string {
-	if len(path) > 0 && path[0] != "spec" && path[0] != "metadata" && path[0] != "status" {
-		if under := slices.Concat(jsontree.Path{"spec"}, path); outline["spec"][fmt.Sprint(path[0])] != nil {
-			return fmt.Sprintf("; did you mean %s?", jsonpatch.Pointer(under))
-		}
+// likelyPointer suggests what a pointer, whose steps are path, should have been. Besides a misspelt step, it may lack
+// its first slash or its /spec, or be written with dots.
+func likelyPointer(outline shape.Outline, pointer string, path jsontree.Path) string {
+	if len(path) == 1 {
+		path = jsontree.ParsePath(strings.TrimPrefix(fmt.Sprint(path[0]), "."))
+	}
+	if path[0] != "metadata" && path[0] != "status" && outline["spec"][fmt.Sprint(path[0])] != nil {
+		path = slices.Concat(jsontree.Path{"spec"}, path)
 	}
 	if likely := outline.Suggest(path); likely != nil {
-		return fmt.Sprintf("; did you mean %s?", jsonpatch.Pointer(likely))
+		path = likely
+	}
+	if likely := jsonpatch.Pointer(path); likely != pointer && strings.HasPrefix(likely, "/spec/") {
+		return fmt.Sprintf("; did you mean %s?", likely)
 	}
 	return ""
 }

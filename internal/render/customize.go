@@ -112,7 +112,7 @@ func (r *Resource) setSpec(spec any) error {
 func (r *Resource) patchError(err error) *field.Error {
 	detail := err.Error()
 	if failed, isOperation := errors.AsType[*jsonpatch.Error](err); isOperation {
-		detail += likelyPointer(r.Outline(nil), failed.Operation.Path())
+		detail += likelyPointer(r.Outline(nil), failed.Operation.Pointer, failed.Operation.Path())
 	}
 	return field.Invalid(settings.AnnotationPath(r.component.Operand.PatchAnnotation), field.OmitValueType{}, detail)
 }

@@ -88,6 +88,9 @@ func TestErrorsNameWhatTheUserWrote(t *testing.T) {
 		{``, `{"op": "add", "path": "/spec/period", "value": "2days"}`, "metadata.annotations[patch]", "operation 1"},
 		{``, `{"op": "replace", "path": "/spec/sise", "value": 2}`, "metadata.annotations[patch]", "did you mean /spec/size?"},
 		{``, `{"op": "add", "path": "/size", "value": 2}`, "metadata.annotations[patch]", "did you mean /spec/size?"},
+		{``, `{"op": "add", "path": "spec/size", "value": 2}`, "metadata.annotations[patch]", "did you mean /spec/size?"},
+		{``, `{"op": "add", "path": ".spec.sise", "value": 2}`, "metadata.annotations[patch]", "did you mean /spec/size?"},
+		{``, `{"op": "add", "path": "", "value": 2}`, "metadata.annotations[patch]", "must start with /spec/"},
 	} {
 		_, err := render.Operand(widget, input(t, test.own, test.patch))
 		if err == nil || !strings.HasPrefix(err.Error(), test.field+":") || !strings.Contains(err.Error(), test.detail) {
@@ -113,6 +116,9 @@ func TestBlame(t *testing.T) {
 	}
 	schema := treetest.Parse(t, `{properties: {spec: {properties: {colour: {}}}}}`)
 	if got := resource.BlameUnknown(jsontree.Path{"spec", "colur"}, schema); !strings.HasSuffix(got.Detail, "did you mean colour?") {
+		t.Errorf("got %v", got)
+	}
+	if got := resource.BlameUnknown(jsontree.Path{"spec", "spec"}, schema); !strings.HasSuffix(got.Detail, "leave this level out") {
 		t.Errorf("got %v", got)
 	}
 }

@@ -67,6 +67,7 @@ func TestSuggest(t *testing.T) {
 	}{
 		{jsontree.Path{"replica"}, "replicas"},
 		{jsontree.Path{"Items", 2, "enabeld"}, "items[2].enabled"},
+		{jsontree.Path{"network", "bridge"}, "network.bridgeName"},
 		{jsontree.Path{"bridgeName"}, "network.bridgeName"},
 		{jsontree.Path{"limits", "anything"}, ""},
 		{jsontree.Path{"replicas"}, ""},

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -52,7 +53,8 @@ func (o Outline) Suggest(path jsontree.Path) jsontree.Path {
 	for _, step := range path {
 		name, isName := step.(string)
 		if isName && len(at) > 0 {
-			if name = Closest(name, slices.Collect(maps.Keys(at))); name == "" {
+			names := slices.Collect(maps.Keys(at))
+			if name = cmp.Or(Closest(name, names), completion(name, names)); name == "" {
 				return o.relocate(path)
 			}
 			at, step = at[name], name
@@ -63,6 +65,17 @@ func (o Outline) Suggest(path jsontree.Path) jsontree.Path {
 		return nil
 	}
 	return corrected
+}
+
+// completion returns the only candidate that name is the greater part of, as logConfig is of logConfiguration, or "".
+func completion(name string, candidates []string) string {
+	candidates = slices.DeleteFunc(slices.Clone(candidates), func(candidate string) bool {
+		return 2*len(name) <= len(candidate) || !strings.HasPrefix(strings.ToLower(candidate), strings.ToLower(name))
+	})
+	if len(candidates) != 1 {
+		return ""
+	}
+	return candidates[0]
 }
 
 // relocate searches the whole outline for the last name of a path. Of several places it takes the one that shares the
