@@ -30,6 +30,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/scrapeauth"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
+	"github.com/hyperconverged-operator/hyperconverged/internal/takeover"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
 )
@@ -92,7 +93,8 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 		return err
 	}
 	if name := options.Env.OperatorCondition; name != "" {
-		if err := olm.RegisterReconciler(mgr, platform, name); err != nil {
+		rescue := &takeover.Takeover{Writer: platform.Writer(), Namespace: options.Namespace, OwnCSV: name, Components: platform.Components()}
+		if err := errors.Join(olm.RegisterReconciler(mgr, platform, name), mgr.Add(rescue), mgr.AddReadyzCheck("takeover", rescue.Ready)); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,10 @@ import (
 type operator struct {
 	kind    kinds.Kind
 	version string
+	// deployment names the real operator's.
+	deployment string
+	// dropsVersion is an API version that the operator removes from its own CRD.
+	dropsVersion string
 	// annotations are restored when they are missing.
 	annotations map[string]string
 	finalizer   string
@@ -28,8 +32,9 @@ var (
 
 var operators = []operator{
 	{
-		kind:    kubeVirt,
-		version: "v1.9.0",
+		kind:       kubeVirt,
+		version:    "v1.9.0",
+		deployment: "virt-operator",
 		annotations: map[string]string{
 			"kubevirt.io/latest-observed-api-version":  "v1",
 			"kubevirt.io/storage-observed-api-version": "v1",
@@ -42,6 +47,8 @@ var operators = []operator{
 	{
 		kind:         kinds.New("cdi.kubevirt.io/v1beta1", "CDI", "cdis", kinds.Custom),
 		version:      "v1.66.0",
+		deployment:   "cdi-operator",
+		dropsVersion: "v1alpha1",
 		annotations:  map[string]string{"cdi.kubevirt.io/configAuthority": ""},
 		finalizer:    "operator.cdi.kubevirt.io",
 		inlineStatus: true,
@@ -49,30 +56,35 @@ var operators = []operator{
 		dialect:      lifecycleDialect,
 	},
 	{
-		kind:    networkAddons,
-		version: "0.102.0",
-		dialect: networkAddonsDialect,
+		kind:       networkAddons,
+		version:    "0.102.0",
+		deployment: "cluster-network-addons-operator",
+		dialect:    networkAddonsDialect,
 	},
 	{
-		kind:      kinds.New("aaq.kubevirt.io/v1alpha1", "AAQ", "aaqs", kinds.Custom),
-		version:   "v1.8.0",
-		finalizer: "operator.aaq.kubevirt.io",
-		padding:   []string{"infra", "workload", "configuration"},
-		dialect:   lifecycleDialect,
+		kind:       kinds.New("aaq.kubevirt.io/v1alpha1", "AAQ", "aaqs", kinds.Custom),
+		version:    "v1.8.0",
+		deployment: "aaq-operator",
+		finalizer:  "operator.aaq.kubevirt.io",
+		padding:    []string{"infra", "workload", "configuration"},
+		dialect:    lifecycleDialect,
 	},
 	{
-		kind:    kinds.New("migrations.kubevirt.io/v1alpha1", "MigController", "migcontrollers", kinds.Namespaced|kinds.Custom),
-		version: "v0.2.0",
-		dialect: lifecycleDialect,
+		kind:       kinds.New("migrations.kubevirt.io/v1alpha1", "MigController", "migcontrollers", kinds.Namespaced|kinds.Custom),
+		version:    "v0.2.0",
+		deployment: "kubevirt-migration-operator",
+		dialect:    lifecycleDialect,
 	},
 	{
-		kind:    kinds.New("filerestore.kubevirt.io/v1alpha1", "FileRestoreOperator", "filerestoreoperators", kinds.Namespaced|kinds.Custom),
-		version: "v0.0.6",
-		dialect: fileRestoreDialect,
+		kind:       kinds.New("filerestore.kubevirt.io/v1alpha1", "FileRestoreOperator", "filerestoreoperators", kinds.Namespaced|kinds.Custom),
+		version:    "v0.0.6",
+		deployment: "vm-file-restore-operator-controller-manager",
+		dialect:    fileRestoreDialect,
 	},
 	{
-		kind:    kinds.New("ssp.kubevirt.io/v1beta3", "SSP", "ssps", kinds.Namespaced|kinds.Custom),
-		version: "v0.27.0",
-		dialect: sspDialect,
+		kind:       kinds.New("ssp.kubevirt.io/v1beta3", "SSP", "ssps", kinds.Namespaced|kinds.Custom),
+		version:    "v0.27.0",
+		deployment: "ssp-operator",
+		dialect:    sspDialect,
 	},
 }

@@ -21,6 +21,7 @@ type task struct {
 	uid types.UID
 	// revision is the generation or, where status writes raise that too, the spec's digest.
 	revision                   any
+	version                    string
 	deleting, lacksCertManager bool
 }
 
@@ -101,10 +102,12 @@ func (r *runner) writeStatus(ctx context.Context, k key, o operator, live *unstr
 	return r.clientFor(k).UpdateStatus(ctx, live, asStandIn)
 }
 
-func (r *runner) versionOf(o operator) string { return cmp.Or(r.Versions[o.kind.Kind], o.version) }
+func (r *runner) versionOf(o operator) string {
+	return cmp.Or(r.running[o.kind], r.Versions[o.kind.Kind], o.version)
+}
 
 func (r *runner) taskOf(o operator, live *unstructured.Unstructured) task {
-	now := task{uid: live.GetUID(), revision: live.GetGeneration(), deleting: live.GetDeletionTimestamp() != nil}
+	now := task{uid: live.GetUID(), revision: live.GetGeneration(), version: r.versionOf(o), deleting: live.GetDeletionTimestamp() != nil}
 	if o.inlineStatus {
 		normal := live.DeepCopy()
 		o.reserialize(normal)

@@ -39,6 +39,8 @@ type Options struct {
 	Kinds []string
 	// Kubelet also marks each new generation of a Deployment or DaemonSet as rolled out and ready.
 	Kubelet bool
+	// Deployed has a stand-in act only once its operator's Deployment has rolled out, and as the version that that names.
+	Deployed bool
 }
 
 // key names an object in the queue.
@@ -53,9 +55,12 @@ type runner struct {
 	queue  workqueue.TypedRateLimitingInterface[key]
 	crds   cache.Store
 	// These belong to the one goroutine that works the queue.
-	rollouts map[key]*rollout
-	watched  map[kinds.Kind]context.CancelFunc
-	watches  sync.WaitGroup
+	rollouts  map[key]*rollout
+	watched   map[kinds.Kind]context.CancelFunc
+	resources map[kinds.Kind]cache.Store
+	// running holds the version of each operator whose Deployment has rolled out.
+	running map[kinds.Kind]string
+	watches sync.WaitGroup
 }
 
 // Run plays the operators until ctx ends. A kind is watched while its CRD exists.
@@ -72,11 +77,13 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		return fmt.Errorf("connecting the stand-ins: %w", err)
 	}
 	r := &runner{
-		Options:  options,
-		client:   client,
-		queue:    workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[key](5*time.Millisecond, time.Second)),
-		rollouts: map[key]*rollout{},
-		watched:  map[kinds.Kind]context.CancelFunc{},
+		Options:   options,
+		client:    client,
+		queue:     workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[key](5*time.Millisecond, time.Second)),
+		rollouts:  map[key]*rollout{},
+		watched:   map[kinds.Kind]context.CancelFunc{},
+		resources: map[kinds.Kind]cache.Store{},
+		running:   map[kinds.Kind]string{},
 	}
 	defer r.watches.Wait()
 	context.AfterFunc(ctx, r.queue.ShutDown)
@@ -84,7 +91,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	crds := r.watch(ctx, kinds.CustomResourceDefinition)
 	r.crds = crds.GetStore()
 	cache.WaitForCacheSync(ctx.Done(), crds.HasSynced)
-	if options.Kubelet {
+	if options.Kubelet || options.Deployed {
 		r.watch(ctx, kinds.Deployment)
 		r.watch(ctx, kinds.DaemonSet)
 	}
@@ -131,26 +138,39 @@ func (r *runner) work(ctx context.Context) bool {
 
 func (r *runner) reconcile(ctx context.Context, k key) error {
 	if k.kind == kinds.CustomResourceDefinition {
-		r.followCRD(ctx, k.Name)
-		return nil
+		return r.followCRD(ctx, k.Name)
 	}
 	// Not from the cache: a stale copy of our own status would pass for someone else's.
 	live, err := r.clientFor(k).Get(ctx, k.Name, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):
 		delete(r.rollouts, k)
+		if k.kind == kinds.Deployment {
+			return r.followDeployment(ctx, k.Name, nil)
+		}
 		return nil
 	case err != nil:
 		return err
 	}
 	if i := slices.IndexFunc(operators, func(o operator) bool { return o.kind == k.kind }); i >= 0 {
+		if r.Deployed && r.running[k.kind] == "" {
+			return nil
+		}
 		return r.playOperator(ctx, k, operators[i], live)
+	}
+	if k.kind == kinds.Deployment {
+		if err := r.followDeployment(ctx, k.Name, live); err != nil {
+			return err
+		}
+	}
+	if !r.Kubelet {
+		return nil
 	}
 	return r.playKubelet(ctx, k, live)
 }
 
 // followCRD starts or stops the stand-in whose CRD has come or gone.
-func (r *runner) followCRD(ctx context.Context, name string) {
+func (r *runner) followCRD(ctx context.Context, name string) error {
 	if name == kinds.Certificate.CRD() {
 		for k := range r.rollouts {
 			r.queue.Add(k)
@@ -165,12 +185,14 @@ func (r *runner) followCRD(ctx context.Context, name string) {
 		case served && !watched:
 			watchCtx, cancel := context.WithCancel(ctx)
 			r.watched[o.kind] = cancel
-			r.watch(watchCtx, o.kind)
+			r.resources[o.kind] = r.watch(watchCtx, o.kind).GetStore()
 		case !served && watched:
 			stop()
 			delete(r.watched, o.kind)
 		}
+		return r.editOwnCRD(ctx, o)
 	}
+	return nil
 }
 
 func (r *runner) serves(kind kinds.Kind) bool {

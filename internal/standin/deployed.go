@@ -1,0 +1,69 @@
+package standin
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/health"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+)
+
+// followDeployment starts, upgrades or stops the stand-ins whose operator's Deployment has changed. live may be nil.
+func (r *runner) followDeployment(ctx context.Context, name string, live *unstructured.Unstructured) error {
+	for _, o := range operators {
+		switch {
+		case o.deployment != name || !r.Deployed:
+			continue
+		case live == nil:
+			delete(r.running, o.kind)
+		case health.Rollout(live) == "":
+			r.running[o.kind] = versionIn(live)
+		}
+		if resources := r.resources[o.kind]; resources != nil {
+			for _, name := range resources.ListKeys() {
+				parsed, _ := cache.ParseObjectName(name) // The store made it.
+				r.queue.Add(key{o.kind, parsed})
+			}
+		}
+		if err := r.editOwnCRD(ctx, o); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// versionIn returns the version that the real operator would report: that of its environment, or its image's tag.
+func versionIn(deployment *unstructured.Unstructured) string {
+	container := jsontree.Objects(deployment.Object, "spec.template.spec.containers")[0]
+	for _, variable := range jsontree.Objects(container, "env") {
+		if name := variable["name"]; name == "OPERATOR_VERSION" || name == "KUBEVIRT_VERSION" {
+			return jsontree.Get[string](variable, "value")
+		}
+	}
+	image := jsontree.Get[string](container, "image")
+	return image[strings.LastIndex(image, ":")+1:]
+}
+
+// editOwnCRD removes the version that a running operator does not stand in its own CRD.
+func (r *runner) editOwnCRD(ctx context.Context, o operator) error {
+	item, _, _ := r.crds.GetByKey(o.kind.CRD())
+	crd, exists := item.(*unstructured.Unstructured)
+	if !exists || o.dropsVersion == "" || r.running[o.kind] == "" {
+		return nil
+	}
+	crd = crd.DeepCopy()
+	versions := jsontree.Get[[]any](crd.Object, "spec.versions")
+	kept := slices.DeleteFunc(slices.Clone(versions), func(version any) bool { return jsontree.Get[string](version, "name") == o.dropsVersion })
+	if len(kept) == len(versions) {
+		return nil
+	}
+	jsontree.Set(crd.Object, "spec.versions", kept)
+	_, err := r.client.Resource(kinds.CustomResourceDefinition.Resource()).Update(ctx, crd, metav1.UpdateOptions{FieldManager: Name})
+	return err
+}
