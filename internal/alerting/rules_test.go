@@ -1,0 +1,50 @@
+package alerting_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/alerting"
+	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+)
+
+func TestRulesWithPromtool(t *testing.T) {
+	promtool, err := controlplane.Binary("promtool")
+	if err != nil {
+		t.Skip(err)
+	}
+	folder := t.TempDir()
+	h.Check(t, os.CopyFS(folder, os.DirFS("testdata")))
+	rules, err := yaml.Marshal(map[string]any{"groups": alerting.Groups("")})
+	h.Check(t, err)
+	h.Check(t, os.WriteFile(filepath.Join(folder, "rules.yaml"), rules, 0o600))
+
+	command := exec.CommandContext(t.Context(), promtool, "test", "rules", filepath.Join(folder, "rules_test.yaml"))
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+}
+
+func TestEveryRuleHasACaseAndEveryAlertARunbook(t *testing.T) {
+	const site = "https://example.org/"
+	cases := h.ReadFile(t, "testdata/rules_test.yaml")
+	for _, group := range alerting.Groups(site + "docs/runbooks/%s.md") {
+		for _, rule := range group.Rules {
+			expected := "labels: '" + rule.Record
+			if rule.Alert != "" {
+				expected = `alertname="` + rule.Alert + `", severity="` + rule.Labels["severity"]
+				page := filepath.Join(h.Root(), strings.TrimPrefix(rule.Annotations["runbook_url"], site))
+				h.Check(t, h.Contains(h.ReadFile(t, page), "# "+rule.Alert+"\n"))
+			}
+			if !strings.Contains(cases, expected) {
+				t.Errorf("no case expects %s", expected)
+			}
+		}
+	}
+}
