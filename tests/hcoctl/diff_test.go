@@ -52,6 +52,10 @@ func TestDiff(t *testing.T) {
 		u.run(t, header+"spec: {security: {tlsSecurityProfile: {}}}", "diff -f -", 2, "<stdin>:5: spec.security.tlsSecurityProfile")
 	})
 
+	t.Run("a file for another namespace", func(t *testing.T) {
+		u.run(t, header+"  namespace: elsewhere", "diff -f -", 2, "<stdin>:5: metadata.namespace", "must be "+h.Namespace)
+	})
+
 	operator.Kill()
 	t.Run("the stored eviction strategy outlasts the topology", func(t *testing.T) {
 		c.Delete(t, kinds.Node.Object("", "worker-0"), kinds.Node.Object("", "worker-1"))

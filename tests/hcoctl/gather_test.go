@@ -15,6 +15,9 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/cli"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
@@ -54,6 +57,10 @@ func TestGather(t *testing.T) {
 	u.run(t, "", "gather -o "+path, 1, "file exists")
 
 	files := unpack(t, path)
+	streams, _, piped, _ := genericiooptions.NewTestIOStreams()
+	h.Check(t, h.Equal(cli.Run(t.Context(), []string{"hcoctl", "gather", "-o", "-", "--kubeconfig", u.kubeconfig}, streams), 0))
+	h.Check(t, os.WriteFile(path, piped.Bytes(), 0o600))
+	h.Check(t, h.Equal(unpack(t, path)["hco-gather/status.txt"], files["hco-gather/status.txt"]))
 	for name, want := range map[string]string{
 		"status.txt":                        "is Available",
 		"missing.txt":                       "gone",

@@ -34,6 +34,7 @@ func TestPauseAndResume(t *testing.T) {
 	c.AwaitStatus(t, func(s h.Status) error { return s.Shows("kubevirt", hcov1.ComponentPaused) })
 	c.Patch(t, h.Operand("kubevirt"), "spec: {productName: by-hand}")
 	u.run(t, "", "status", 0, "Next: hcoctl resume kubevirt")
+	u.run(t, "", "diff", 0, "resuming would change ", "spec.productName")
 
 	u.run(t, "", "pause", 0, "cdi paused until it is resumed", "cnao paused")
 	components := field(t, c, h.HC(), "spec.components")
