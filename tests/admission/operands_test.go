@@ -36,6 +36,14 @@ properties:
       tlsSecurityProfile: {type: object, properties: {type: {type: string, enum: [Intermediate]}, intermediate: {type: object}}}
 `
 
+// partlyStrictSchema is for CDI, which takes a patch. It prunes beneath one field.
+const partlyStrictSchema = `
+type: object
+x-kubernetes-preserve-unknown-fields: true
+properties:
+  spec: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {customizeComponents: {type: object, properties: {flags: {type: string}}}}}
+`
+
 // admin edits the HyperConverged by dry run.
 type admin struct{ *h.Cluster }
 
@@ -110,7 +118,10 @@ func TestEditsArePutToTheOperands(t *testing.T) {
 	migration := standin.CRD(kindOf("migration"))
 	h.Check(t, jsontree.Convert(h.Parse(t, strictSchema)[0].Object, migration.Spec.Versions[0].Schema.OpenAPIV3Schema))
 	migration.Spec.Versions[0].Schema.OpenAPIV3Schema.XPreserveUnknownFields = nil
-	h.Check(t, c.InstallCRDs(migration))
+	cdi := standin.CRD(kindOf("cdi"))
+	cdi.Spec.Versions[0].Subresources = nil
+	h.Check(t, jsontree.Convert(h.Parse(t, partlyStrictSchema)[0].Object, cdi.Spec.Versions[0].Schema.OpenAPIV3Schema))
+	h.Check(t, c.InstallCRDs(migration, cdi))
 	c.RunStandIns(t, standin.Options{})
 	c.RunOperator(t, nil)
 
@@ -133,7 +144,19 @@ func TestEditsArePutToTheOperands(t *testing.T) {
 		a.isRefused(t, overrides("{imagePullPolicy: Sometimes}"), "spec.components.migration.overrides.imagePullPolicy", `"Always"`)
 		a.isRefused(t, overrides(`{priorityClas: ""}`), "spec.components.migration.overrides.priorityClas", "did you mean priorityClass?")
 	})
+	t.Run("a mistyped patch warns, and status names it", func(t *testing.T) {
+		const patch = `metadata: {annotations: {containerizeddataimporter.kubevirt.io/jsonpatch:
+			'[{"op": "add", "path": "/spec/customizeComponents/flagz", "value": "x"}]'}}`
+		a.isWarned(t, patch, "operation 1", "did you mean /spec/customizeComponents/flags?")
+		c.Patch(t, h.HC(), patch)
+		c.AwaitStatus(t, func(s h.Status) error {
+			return s.Shows("cdi", "Ready", "/spec/customizeComponents/flagz", "no such field")
+		})
+		c.Patch(t, h.HC(), "metadata: {annotations: null}")
+		c.AwaitStatus(t, func(s h.Status) error { return h.Equal(s.Component("cdi").Message, "") })
+	})
 	t.Run("gates", func(t *testing.T) {
+		a.isWarned(t, "spec: {components: {kubevirt: {featureGates: {imageVolume: true}}}}", "did you mean ImageVolume?")
 		a.isWarned(t, "spec: {components: {kubevirt: {featureGates: {ImageVolume: true}}}}")
 		a.isRefused(t, "spec: {components: {cnao: {featureGates: {Any: true}}}}", "spec.components.cnao.featureGates", "has no feature gates")
 		a.isRefused(t, "spec: {components: {virt: {}}}", "spec.components.virt", `"kubevirt"`)

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/hyperconverged-operator/hyperconverged/controllers/hyperconverged"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
@@ -108,6 +109,33 @@ func TestInstalledPlatform(t *testing.T) {
 		c.Patch(t, h.HC(), "metadata: {annotations: null}")
 		c.AwaitField(t, cdi, "spec", spec)
 		c.AwaitStatus(t, func(s h.Status) error { return h.Equal(s.Has("TaintedConfiguration", "True", "") != nil, true) })
+	})
+
+	t.Run("a move moves, and reaches neither the spec nor another operand", func(t *testing.T) {
+		const duration = "spec.certificateRotateStrategy.selfSigned.ca.duration"
+		spec := c.Get(t, h.HC()).Object["spec"]
+		c.Patch(t, h.HC(), `metadata: {annotations: {containerizeddataimporter.kubevirt.io/jsonpatch:
+			'[{"op": "move", "from": "/spec/certConfig/server/duration", "path": "/spec/certConfig/ca/duration"}]'}}`)
+		c.AwaitField(t, cdi, "spec.certConfig.ca.duration", "24h0m0s")
+		c.AwaitField(t, cdi, "spec.certConfig.server.duration", nil)
+		c.Settle(t)
+		c.AwaitField(t, kubevirt, duration, "48h0m0s")
+		c.AwaitField(t, h.HC(), "spec", spec)
+		c.Patch(t, h.HC(), "metadata: {annotations: null}")
+	})
+
+	t.Run("overrides and gates do not taint, and go without trace", func(t *testing.T) {
+		const developer = "spec.configuration.developerConfiguration."
+		spec := c.Get(t, kubevirt).Object["spec"]
+		c.Patch(t, h.HC(), "spec: {components: {kubevirt: {featureGates: {ImageVolume: true}, overrides: {imageTag: own}}}}")
+		c.AwaitField(t, kubevirt, "spec.imageTag", "own")
+		lists := func(name string) bool {
+			return slices.Contains(jsontree.Get[[]any](c.Get(t, kubevirt).Object, developer+name), any("ImageVolume"))
+		}
+		h.Check(t, h.Equal([]bool{lists("featureGates"), lists("disabledFeatureGates")}, []bool{true, false}))
+		h.Check(t, h.Equal(c.AwaitAvailable(t).Has("TaintedConfiguration", "True", "") != nil, true))
+		c.Patch(t, h.HC(), "spec: {components: null}")
+		c.AwaitField(t, kubevirt, "spec", spec)
 	})
 
 	t.Run("an optional operand comes and goes", func(t *testing.T) {

@@ -167,7 +167,8 @@ func TestObjectStoredPastAdmission(t *testing.T) {
 	for _, bad := range []struct{ named, patch, fix string }{
 		{"spec.security.tlsSecurityProfile", "spec: {security: {tlsSecurityProfile: {}}}", "spec: {security: {tlsSecurityProfile: null}}"},
 		{"spec.security.certConfig.ca.duration", "spec: {security: {certConfig: {ca: {duration: 1s}}}}", "spec: {security: null}"},
-		{"bandwidthPerMigration", "spec: {virtualization: {liveMigrationConfig: {bandwidthPerMigration: fast}}}", "spec: {virtualization: {liveMigrationConfig: null}}"},
+		{"batchEvictionInterval", "spec: {virtualization: {workloadUpdateStrategy: {batchEvictionInterval: 2days}}}", "spec: {virtualization: {workloadUpdateStrategy: null}}"},
+		{"bandwidthPerMigration", "spec: {virtualization: {liveMigrationConfig: {bandwidthPerMigration: '1e1.5'}}}", "spec: {virtualization: {liveMigrationConfig: null}}"},
 		{"kubevirt.kubevirt.io/jsonpatch", "metadata: {annotations: {kubevirt.kubevirt.io/jsonpatch: '[{'}}", "metadata: {annotations: null}"},
 	} {
 		spec := c.Get(t, kubevirt).Object["spec"]
@@ -185,9 +186,12 @@ func TestObjectStoredPastAdmission(t *testing.T) {
 
 	operator.Kill()
 	c.WithoutAdmission(t, func() error {
-		return c.TryPatch(t, h.HC(), "metadata: {annotations: {networkaddonsconfigs.kubevirt.io/jsonpatch: nonsense}}")
+		return c.TryPatch(t, h.HC(), `{metadata: {annotations: {networkaddonsconfigs.kubevirt.io/jsonpatch: nonsense}}, spec: {featureGates: [{name: 'say "no"'}]}}`)
 	})
 	c.RunOperator(t, nil)
+	// Neither a quote in a gate's name nor another operand's bad patch holds KubeVirt.
+	setCPUModel(t, c, "Skylake")
+	c.AwaitField(t, kubevirt, cpuModel, "Skylake")
 	c.Uninstall(t)
 	h.Check(t, h.Equal(c.Get(t, cnao) == nil, true))
 }

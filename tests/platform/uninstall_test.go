@@ -69,19 +69,16 @@ func TestUninstallWithTheGarbageCollector(t *testing.T) {
 	if c.Get(t, kubevirt).GetDeletionTimestamp() != nil {
 		t.Fatal("KubeVirt was deleted before the network add-ons had gone")
 	}
+	c.Patch(t, kubevirt, hold)
 	c.Patch(t, cnao, release)
+	c.Await(t, kubevirt, func(live *unstructured.Unstructured) error { return h.Equal(live.GetDeletionTimestamp() != nil, true) })
+	expectUntouched(t, c, cdi)
+	c.Patch(t, kubevirt, release)
 	c.AwaitGone(t, h.HC())
 
 	for _, component := range operands.All().Configurable() {
 		h.Check(t, h.Equal(c.Get(t, h.Operand(component)) == nil, true))
 	}
-	var order []string
-	for _, request := range h.Writes(c.Requests(t)) {
-		if resource := request.ObjectRef.Resource; request.Verb == "delete" && (resource == "kubevirts" || resource == "cdis") {
-			order = append(order, resource)
-		}
-	}
-	h.Check(t, h.Equal([]string{order[0], order[len(order)-1]}, []string{"kubevirts", "cdis"}))
 	expectUntouched(t, c, kinds.PriorityClass.Object("", "kubevirt-cluster-critical"))
 	metrics := operator.Metrics(t)
 	h.Check(t, h.Contains(metrics, "hyperconverged_cr_exists 0"))
@@ -135,6 +132,8 @@ func TestRemovalIsGuarded(t *testing.T) {
 	c.Create(t, foreign)
 	c.Delete(t, disk)
 	c.Install(t, "")
+	c.Patch(t, h.HC(), "spec: {components: {kubevirt: {managementState: Unmanaged}}}") // A deletion overrides a pause.
 	c.Uninstall(t)
+	h.Check(t, h.Equal(c.Get(t, kubevirt) == nil, true))
 	expectUntouched(t, c, foreign)
 }
