@@ -15,6 +15,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+	hcov1beta1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1beta1"
 )
 
 func (r Release) csvName() string { return r.Package + ".v" + r.Version }
@@ -65,13 +66,15 @@ func (r Release) csv(crds []object, rules []rbacv1.PolicyRule) (object, error) {
 func (r Release) csvAnnotations() object {
 	example := kinds.HyperConverged.Object(r.Namespace, hcov1.Name).Object
 	example["spec"] = object{}
+	older := maps.Clone(example)
+	older["apiVersion"] = hcov1beta1.GroupVersion.String()
 	namespace := kinds.Namespace.Object("", r.Namespace)
 	namespace.SetLabels(map[string]string{"openshift.io/cluster-monitoring": "true"})
 	// A default node selector would keep the operands' DaemonSets off some nodes.
 	namespace.SetAnnotations(map[string]string{"openshift.io/node-selector": ""})
 
 	annotations := object{
-		"alm-examples": compactJSON(list{example}), "capabilities": "Deep Insights", "categories": "OpenShift Optional",
+		"alm-examples": compactJSON(list{example, older}), "capabilities": "Deep Insights", "categories": "OpenShift Optional",
 		"certified": "false", "containerImage": r.image(), "description": summary, "support": "Community",
 
 		"console.openshift.io/disable-operand-delete":       "true",

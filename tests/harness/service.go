@@ -30,8 +30,9 @@ func startServiceProxy(t testing.TB) (proxy *serviceProxy, configuration string)
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "unix", socket)
 	Check(t, err)
 	t.Cleanup(func() { _ = listener.Close(); Check(t, os.RemoveAll(folder)) })
-	Check(t, os.WriteFile(configuration, fmt.Appendf(nil, `{apiVersion: apiserver.k8s.io/v1beta1, kind: EgressSelectorConfiguration,
-  egressSelections: [{name: cluster, connection: {proxyProtocol: HTTPConnect, transport: {uds: {udsName: %q}}}}]}`, socket), 0o600))
+	Check(t, os.WriteFile(configuration, fmt.Appendf(nil, `apiVersion: apiserver.k8s.io/v1beta1
+kind: EgressSelectorConfiguration
+egressSelections: [{name: cluster, connection: {proxyProtocol: HTTPConnect, transport: {uds: {udsName: %q}}}}]`, socket), 0o600))
 
 	proxy = &serviceProxy{}
 	go func() {

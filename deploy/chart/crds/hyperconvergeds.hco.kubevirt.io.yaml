@@ -69,6 +69,12 @@ spec:
               components:
                 additionalProperties:
                   properties:
+                    digest:
+                      description: digest is the SHA-256 of a release that `hcoctl
+                        catalog push` stored in the cluster. It takes the place of
+                        the catalog's release of that version.
+                      pattern: ^(sha256:)?[0-9a-f]{64}$
+                      type: string
                     featureGates:
                       additionalProperties:
                         type: boolean
@@ -76,6 +82,15 @@ spec:
                         or off, by their names. KubeVirt and CDI have gates.
                       maxProperties: 128
                       type: object
+                    logLevel:
+                      description: logLevel is how much a bundled operator logs. Normal,
+                        the default, is the level that its release sets.
+                      enum:
+                      - Normal
+                      - Debug
+                      - Trace
+                      - TraceAll
+                      type: string
                     managementState:
                       description: managementState is Managed by default. An Unmanaged
                         component is observed and not written, and holds back upgrades.
@@ -84,6 +99,17 @@ spec:
                       - Managed
                       - Unmanaged
                       - Removed
+                      type: string
+                    operator:
+                      description: operator says who installs the operand's own operator.
+                        Bundled installs it from the catalog, or adopts the one that
+                        is there. External leaves it to someone else. Auto, the default,
+                        is Bundled unless the catalog has no release of it or someone
+                        else has installed it.
+                      enum:
+                      - Auto
+                      - Bundled
+                      - External
                       type: string
                     overrides:
                       description: overrides is a JSON merge patch on the operand's
@@ -97,11 +123,21 @@ spec:
                         it lasts until managementState is changed.
                       format: date-time
                       type: string
+                    version:
+                      description: version is the release of a bundled operator, such
+                        as v1.9.0. It is reached one supported step at a time, and
+                        can only go up. If omitted, it is the catalog's newest, but
+                        an adopted operator keeps the version that it has.
+                      maxLength: 63
+                      pattern: ^v?[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$
+                      type: string
                   type: object
                   x-kubernetes-validations:
                   - message: 'until needs managementState: Unmanaged'
                     rule: '!has(self.until) || (has(self.managementState) && self.managementState
                       == ''Unmanaged'')'
+                  - message: digest needs the version of that release
+                    rule: '!has(self.digest) || has(self.version)'
                 description: components sets how each operand is managed, by its name
                   in status.components.
                 maxProperties: 64
@@ -176,6 +212,32 @@ spec:
                     description: deployVmConsoleProxy runs the service that issues
                       tokens for VNC access, on OpenShift.
                     type: boolean
+                  imageMirrors:
+                    description: imageMirrors redirects the images that this operator
+                      names. The longest source that matches an image wins.
+                    items:
+                      properties:
+                        mirror:
+                          description: mirror takes its place, such as registry.example.org/kubevirt.
+                            It has no scheme and no tag.
+                          maxLength: 255
+                          pattern: ^[a-zA-Z0-9][a-zA-Z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)*/?$
+                          type: string
+                        source:
+                          description: source is the start of the images' names, in
+                            whole parts, such as quay.io/kubevirt.
+                          maxLength: 255
+                          pattern: ^[a-zA-Z0-9][a-zA-Z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)*/?$
+                          type: string
+                      required:
+                      - mirror
+                      - source
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - source
+                    x-kubernetes-list-type: map
                   logVerbosityConfig:
                     description: logVerbosityConfig sets how much the operands log.
                       Higher numbers log more.
@@ -2536,9 +2598,22 @@ spec:
                       description: observedVersion is the version that the component
                         reports.
                       type: string
+                    operator:
+                      description: operator is Bundled where we install its operator,
+                        Adopted where we took one over and keep it at its version,
+                        and External where someone else installs it.
+                      type: string
+                    previousStrategy:
+                      description: previousStrategy is that of the one before. It
+                        is kept until the new one is healthy.
+                      type: string
                     state:
                       description: state is Ready, Progressing, Degraded, Unavailable,
                         Paused, Removed or NotInstalled.
+                      type: string
+                    strategy:
+                      description: strategy is the SHA-256 of the install strategy
+                        that is being applied.
                       type: string
                     targetVersion:
                       description: targetVersion is the version that it should report.
@@ -5641,9 +5716,22 @@ spec:
                       description: observedVersion is the version that the component
                         reports.
                       type: string
+                    operator:
+                      description: operator is Bundled where we install its operator,
+                        Adopted where we took one over and keep it at its version,
+                        and External where someone else installs it.
+                      type: string
+                    previousStrategy:
+                      description: previousStrategy is that of the one before. It
+                        is kept until the new one is healthy.
+                      type: string
                     state:
                       description: state is Ready, Progressing, Degraded, Unavailable,
                         Paused, Removed or NotInstalled.
+                      type: string
+                    strategy:
+                      description: strategy is the SHA-256 of the install strategy
+                        that is being applied.
                       type: string
                     targetVersion:
                       description: targetVersion is the version that it should report.

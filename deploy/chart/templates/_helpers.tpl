@@ -65,3 +65,18 @@
     []
   {{- end -}}
 {{- end -}}
+
+{{/* Without --wait, Helm 4 goes on before the CRD that it has just created is served, and then cannot map its kind. */}}
+{{- define "hyperconverged.awaitCRD" -}}
+  {{- $isEstablished := false -}}
+  {{- range until 300 -}}
+    {{- $crd := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "hyperconvergeds.hco.kubevirt.io" -}}
+    {{- /* Discovery follows the condition, so it gets one more round. Offline there is no CRD. */ -}}
+    {{- if or $isEstablished (not $crd) -}}
+      {{- break -}}
+    {{- end -}}
+    {{- range dig "status" "conditions" list $crd -}}
+      {{- $isEstablished = or $isEstablished (and (eq .type "Established") (eq .status "True")) -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}

@@ -1,5 +1,12 @@
 {{- if .Values.hyperConverged.create }}
+{{- include "hyperconverged.awaitCRD" . }}
 {{- $spec := deepCopy .Values.hyperConverged.spec }}
+{{- with .Values.mirrors }}
+  {{- $deployment := default dict $spec.deployment }}
+  {{- if not (hasKey $deployment "imageMirrors") }}
+    {{- $_ := set $spec "deployment" (set $deployment "imageMirrors" .) }}
+  {{- end }}
+{{- end }}
 {{- /* On a first install this arrives before the webhook that would switch KSM on. */}}
 {{- $virtualization := default dict $spec.virtualization }}
 {{- if not (hasKey $virtualization "ksmConfiguration") }}

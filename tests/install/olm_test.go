@@ -1,0 +1,104 @@
+package install
+
+import (
+	"crypto/tls"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/operator-framework/api/crds"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/olm"
+	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+)
+
+func TestOLM(t *testing.T) {
+	t.Parallel()
+	c := h.Start(t, h.Options{Empty: true, CRDs: append(monitoringCRDs(), crds.OperatorCondition())})
+	o := olmStandIn{T: t, cluster: c, bundle: loadBundle(t, filepath.Join(h.Root(), "bundle")), mount: t.TempDir()}
+	stopStandIns := c.RunStandIns(t, standin.Options{Versions: map[string]string{"KubeVirt": "v1.8.4"}})
+	awaitUpgradeable := func(csv, want string) {
+		t.Helper()
+		c.Await(t, olm.OperatorCondition.Object(h.Namespace, csv), func(live *unstructured.Unstructured) error {
+			return h.Contains(fmt.Sprint(jsontree.Get[any](live.Object, "spec.conditions")), "type:Upgradeable", "status:"+want)
+		})
+	}
+
+	c.Create(t, h.Parse(t, o.bundle.CSV.Annotations["operatorframework.io/suggested-namespace-template"])...)
+	o.runInstallPlan()
+	env := o.installCSV("first")
+	env["HCO_KV_IO_VERSION"] = "1.19.0"
+	old := c.RunPod(t, env)
+	c.Create(t, h.Parse(t, o.bundle.CSV.Annotations["operatorframework.io/initialization-resource"])...)
+	c.AwaitAvailable(t)
+	c.Patch(t, h.HC(), `spec: {virtualization: {virtualMachineOptions: {defaultCPUModel: Skylake}}, storage: {scratchSpaceStorageClass: fast},
+  components: {kubevirt: {featureGates: {Snapshot: false}}}}`)
+	c.AwaitAvailable(t)
+	awaitUpgradeable("first", "True")
+
+	// Each write goes through v1beta1, where the fields above have other places, or none.
+	spec, writes := c.Get(t, h.HC()).Object["spec"], 0
+	writeAsV1beta1 := func() error {
+		writes++
+		older := h.HC()
+		older.SetAPIVersion("hco.kubevirt.io/v1beta1")
+		err := c.TryPatch(t, older, fmt.Sprintf("metadata: {labels: {write: '%d'}}", writes))
+		h.Check(t, h.Equal(c.Get(t, h.HC()).Object["spec"], spec))
+		return err
+	}
+
+	// The gap: the CRD is the bundle's, and the next CSV is not installed yet. The running operator closes it.
+	o.runInstallPlan()
+	c.Await(t, hcoCRD, func(live *unstructured.Unstructured) error {
+		_ = writeAsV1beta1() // It may fail, but may lose nothing.
+		return h.Equal(jsontree.Get[string](live.Object, "spec.conversion.webhook.clientConfig.caBundle") != "", true)
+	})
+	h.Eventually(t, writeAsV1beta1)
+
+	// The next CSV replaces the certificate under the old pod, which has to reload it.
+	env = o.installCSV("second")
+	served := h.ReadFile(t, filepath.Join(o.mount, "apiserver.crt"))
+	h.Eventually(t, func() error {
+		return errors.Join(h.Equal(certificateAt(t, old.WebhookAddress), served), writeAsV1beta1())
+	})
+
+	// The gap with no operator to close it.
+	old.Terminate()
+	o.runInstallPlan()
+	h.Eventually(t, func() error {
+		older := h.HC()
+		older.SetAPIVersion("hco.kubevirt.io/v1beta1")
+		return h.Contains(fmt.Sprint(c.Client.Get(t.Context(), client.ObjectKeyFromObject(older), older)), "conversion webhook")
+	})
+	h.Check(t, h.Equal(writeAsV1beta1() != nil, true))
+
+	env["HCO_KV_IO_VERSION"], env["KUBEVIRT_VERSION"] = "1.20.0", "1.9.0"
+	c.RunPod(t, env)
+	c.AwaitStatus(t, func(s h.Status) error { return s.Has("Progressing", "True", "HCOUpgrading") })
+	awaitUpgradeable("second", "False")
+	stopStandIns()
+	c.RunStandIns(t, standin.Options{Versions: map[string]string{"KubeVirt": "v1.9.0"}})
+	c.AwaitAvailable(t)
+	awaitUpgradeable("second", "True")
+	h.Eventually(t, writeAsV1beta1)
+
+	for _, write := range h.Writes(c.Requests(t)) {
+		if strings.HasSuffix(write.ObjectRef.Resource, "webhookconfigurations") || strings.HasPrefix(write.ObjectRef.Name, "hco-operator-") && write.ObjectRef.Resource != "events" {
+			t.Errorf("that is OLM's: %s", write)
+		}
+	}
+}
+
+func certificateAt(t *testing.T, address string) string {
+	connection, err := (&tls.Dialer{Config: &tls.Config{InsecureSkipVerify: true}}).DialContext(t.Context(), "tcp", address)
+	h.Check(t, err)
+	defer connection.Close()
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: connection.(*tls.Conn).ConnectionState().PeerCertificates[0].Raw}))
+}
