@@ -3,6 +3,7 @@ package admission
 import (
 	"context"
 	"reflect"
+	"strings"
 	"sync"
 	"time"
 
@@ -22,7 +23,10 @@ func (g gatekeeper) askOperands(ctx context.Context, write Write) Verdict {
 	var running sync.WaitGroup
 	for i, c := range write.Components {
 		if c.Operand != nil {
-			running.Go(func() { verdicts[i] = g.askOperand(ctx, c, write) })
+			running.Go(func() {
+				verdicts[i] = g.askOperand(ctx, c, write)
+				verdicts[i].add(g.checkRelease(ctx, c, write.New))
+			})
 		}
 	}
 	running.Wait()
@@ -55,6 +59,19 @@ func (g gatekeeper) askOperand(ctx context.Context, c component.Component, write
 	}
 	if hasMultus(previous) || previous == nil {
 		verdict.add(g.checkMultus(ctx, c, write.New, resource))
+	}
+	return verdict
+}
+
+// checkRelease only warns: what can be installed depends on the catalog and the cluster, and may change without an edit.
+func (g gatekeeper) checkRelease(ctx context.Context, c component.Component, in component.Input) Verdict {
+	var verdict Verdict
+	if c.Operator == nil || !in.Want(c).Exists() || in.IsPaused(c) {
+		return verdict
+	}
+	if refusal := g.CheckRelease(ctx, c, in); refusal != nil {
+		path, cause, _ := strings.Cut(refusal.Error(), ": ")
+		verdict.warn(path, "this will not be applied: "+cause)
 	}
 	return verdict
 }

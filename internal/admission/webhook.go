@@ -35,6 +35,8 @@ type Platform interface {
 	Observe(ctx context.Context, hyperConverged jsontree.Object) (component.Input, error)
 	// CheckRemoval returns nil if all the components may be deleted.
 	CheckRemoval(ctx context.Context, in component.Input, components ...component.Component) error
+	// CheckRelease returns why the operator that is asked of a component would not be installed, or nil.
+	CheckRelease(ctx context.Context, c component.Component, in component.Input) error
 }
 
 // answerWithin leaves time to say what went wrong before the API server gives up, after 10 seconds.

@@ -109,6 +109,7 @@ func (p *program) root(executable string) *cobra.Command {
 	}
 	group("Without a cluster:", p.sandbox(), p.lint(), p.render(), p.convert())
 	group("With a cluster:", p.status(), p.diff(), p.pause(), p.resume(), p.gather())
+	group("Installing:", p.install(), p.uninstall(), p.catalog())
 	root.AddCommand(&cobra.Command{
 		Use:   "version",
 		Short: "Print the version of this build",

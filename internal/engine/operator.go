@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
-	"github.com/hyperconverged-operator/hyperconverged/internal/installer"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -17,8 +17,10 @@ func (e *Engine) InstallFrom(releases catalog.Catalog, searches bool) {
 	e.installer.Catalog, e.installer.Searches = releases, searches
 }
 
-// Installer returns what manages the operands' operators.
-func (e *Engine) Installer() *installer.Installer { return e.installer }
+// CheckRelease returns why the operator that is asked of a component would not be installed, or nil.
+func (e *Engine) CheckRelease(ctx context.Context, c component.Component, in component.Input) error {
+	return e.installer.Check(ctx, c, in)
+}
 
 // syncOperator reports whether the operator is in place, so that its operand may be created.
 func (s *step) syncOperator(ctx context.Context) bool {

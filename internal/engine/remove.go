@@ -152,9 +152,21 @@ func (s *step) deleteAll(ctx context.Context, objects []held) []apply.Result {
 	return results
 }
 
+// DeleteObjects deletes a component's objects other than its operand and its operator, wanted or not.
+func (e *Engine) DeleteObjects(ctx context.Context, c component.Component) error {
+	s := &step{Engine: e, Component: c, out: &report.Outcome{}}
+	objects, err := e.inventory(ctx, c)
+	s.fail(err)
+	s.deleteAll(ctx, objects)
+	return s.out.Err
+}
+
 // IsGone reports whether an uninstall's outcomes show nothing left to remove.
 func IsGone(outcomes []report.Outcome) bool {
-	return !slices.ContainsFunc(outcomes, func(outcome report.Outcome) bool {
-		return outcome.State != "" && outcome.State != hcov1.ComponentNotInstalled && outcome.State != hcov1.ComponentRemoved
-	})
+	return !slices.ContainsFunc(outcomes, func(outcome report.Outcome) bool { return !IsAbsent(outcome.State) })
+}
+
+// IsAbsent reports whether a state is that of a component of which nothing exists.
+func IsAbsent(state hcov1.ComponentState) bool {
+	return state == "" || state == hcov1.ComponentNotInstalled || state == hcov1.ComponentRemoved
 }

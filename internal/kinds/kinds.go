@@ -4,6 +4,8 @@ package kinds
 import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 )
 
 // Kind is a kind of object and where the API server serves it.
@@ -52,6 +54,22 @@ func (k Kind) Object(namespace, name string) *unstructured.Unstructured {
 	object.SetNamespace(k.Scope(namespace))
 	object.SetName(name)
 	return object
+}
+
+// DefinedBy returns the kind of a CustomResourceDefinition, in its stored version.
+func DefinedBy(crd *unstructured.Unstructured) Kind {
+	text := func(path string) string { return jsontree.Get[string](crd.Object, "spec."+path) }
+	kind := Kind{Plural: text("names.plural"), Traits: Custom}
+	kind.Group, kind.Kind = text("group"), text("names.kind")
+	if text("scope") == "Namespaced" {
+		kind.Traits |= Namespaced
+	}
+	for _, version := range jsontree.Objects(crd.Object, "spec.versions") {
+		if version["storage"] == true {
+			kind.Version = jsontree.Get[string](version, "name")
+		}
+	}
+	return kind
 }
 
 // Of finds one of the kinds that this package declares.

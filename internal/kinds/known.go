@@ -12,6 +12,7 @@ var (
 
 	DaemonSet           = declare("apps/v1", "DaemonSet", "daemonsets", Namespaced)
 	Deployment          = declare("apps/v1", "Deployment", "deployments", Namespaced)
+	Lease               = declare("coordination.k8s.io/v1", "Lease", "leases", Namespaced)
 	NetworkPolicy       = declare("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies", Namespaced)
 	PodDisruptionBudget = declare("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", Namespaced)
 	PriorityClass       = declare("scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", 0)

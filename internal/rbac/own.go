@@ -14,7 +14,6 @@ import (
 
 // Kinds that we reach through typed clients, or not at all.
 var (
-	lease               = kinds.New("coordination.k8s.io/v1", "Lease", "leases", kinds.Namespaced)
 	tokenReview         = kinds.New("authentication.k8s.io/v1", "TokenReview", "tokenreviews", 0)
 	subjectAccessReview = kinds.New("authorization.k8s.io/v1", "SubjectAccessReview", "subjectaccessreviews", 0)
 )
@@ -26,8 +25,8 @@ func own() []Grant {
 			everywhere(kinds.HyperConverged, verbs{"get", "list", "watch", "update", "patch"}).
 			everywhere(statusOf(kinds.HyperConverged), verbs{"update"}),
 		because("Elect a leader, and record events.").
-			here(lease, verbs{"create"}).
-			here(lease, verbs{"get", "update"}, self.Lease).
+			here(kinds.Lease, verbs{"create"}).
+			here(kinds.Lease, verbs{"get", "update"}, self.Lease).
 			here(kinds.Event, verbs{"create", "patch"}),
 		because("Learn which kinds exist, and check overrides against an operand's schema.").
 			here(kinds.CustomResourceDefinition, verbs{"get", "list", "watch"}),

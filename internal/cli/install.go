@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/setup"
+)
+
+func (p *program) install() *cobra.Command {
+	var path string
+	var options setup.InstallOptions
+	command := &cobra.Command{
+		Use:   "install [--image IMAGE] [-f FILE]",
+		Short: "Install the operator and the platform, and wait until it is Available",
+		Long: "Install the operator and a HyperConverged, and show progress until the platform is Available.\n" +
+			"The operands' operators come from the catalog in the image. It is safe to run again.",
+		Example: "  hcoctl install --image registry.example.org/hco-operator:0.1.0",
+		Args:    noArgs,
+	}
+	addFileFlag(command, &path, fileUsage+" (default: the one that is there, or an empty one)")
+	command.Flags().StringVar(&options.Image, "image", "", "the operator's image, as `make image` built it (default: the installed one, or that of deploy/install.yaml)")
+	within := addTimeout(command, 20*time.Minute)
+	connection := p.addConnection(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		var document manifest.Document
+		if path != "" {
+			var err error
+			if document, err = p.readHyperConverged(path); err != nil {
+				return err
+			} else if err := p.refuseEarly(command.Context(), document); err != nil {
+				return err
+			}
+			options.HyperConverged = document.Intent("")
+		}
+		return within(func(ctx context.Context) error {
+			var namespace string
+			if options.HyperConverged != nil {
+				namespace = options.HyperConverged.GetNamespace()
+			}
+			cluster, err := connection.connect(ctx, namespace)
+			if err != nil {
+				return err
+			}
+			return setup.Cluster{Cluster: cluster, Components: p.components, Out: p.Out}.Install(ctx, options)
+		})
+	}
+	return command
+}
+
+func (p *program) uninstall() *cobra.Command {
+	var dir string
+	var options setup.UninstallOptions
+	command := &cobra.Command{
+		Use:   "uninstall [--keep-workloads] [--delete-crds] [--delete-namespace]",
+		Short: "Remove the platform and the operator, unless VMs exist",
+		Long: "Remove the operands, their operators and this operator, in order. It does the work itself, so it also\n" +
+			"finishes a removal that was cut short, and needs no running operator. It refuses while VMs or DataVolumes exist.",
+		Args: cobra.NoArgs,
+	}
+	command.Flags().BoolVar(&options.KeepWorkloads, "keep-workloads", false, "remove only this operator; the HyperConverged, the operands and VMs stay as they are")
+	command.Flags().BoolVar(&options.DeleteCRDs, "delete-crds", false, "also delete our CRDs and those of the operators that we installed")
+	command.Flags().BoolVar(&options.DeleteNamespace, "delete-namespace", false, "also delete the namespace, with whatever else is in it")
+	command.MarkFlagsMutuallyExclusive("keep-workloads", "delete-crds")
+	command.MarkFlagsMutuallyExclusive("keep-workloads", "delete-namespace")
+	addDirFlag(command, &dir, "catalog-dir", "the operator's catalog, if that defines components of its own")
+	within := addTimeout(command, 10*time.Minute)
+	connection := p.addConnection(command)
+	command.RunE = func(*cobra.Command, []string) (err error) {
+		if options.Catalog, err = p.useCatalog(dir); err != nil {
+			return err
+		}
+		return within(func(ctx context.Context) error {
+			cluster, err := connection.connect(ctx, "")
+			if err != nil {
+				return err
+			}
+			return setup.Cluster{Cluster: cluster, Components: p.components, Out: p.Out}.Uninstall(ctx, options)
+		})
+	}
+	return command
+}
+
+// addTimeout adds the flag, and returns what runs a function under it.
+func addTimeout(command *cobra.Command, usual time.Duration) func(func(context.Context) error) error {
+	timeout := command.Flags().Duration("timeout", usual, "how long to wait; what was begun stays, and running the command again goes on from there")
+	return func(run func(context.Context) error) error {
+		ctx, cancel := context.WithTimeoutCause(command.Context(), *timeout, fmt.Errorf("--timeout of %s has passed", *timeout))
+		defer cancel()
+		return run(ctx)
+	}
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/setup"
+	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
+)
+
+func (p *program) catalogPush() *cobra.Command {
+	var path string
+	command := &cobra.Command{
+		Use:   "push COMPONENT@VERSION [-f FILE]",
+		Short: "Store a further release in the cluster, and have the platform go to it",
+		Long: "Store a release in a ConfigMap, and set the component's version and digest in the HyperConverged.\n" +
+			"That starts the upgrade. The operator uses the ConfigMap only while it has that digest.",
+		Example: "  hcoctl catalog push kubevirt@v1.9.0\n  hcoctl catalog push cdi@v1.66.0 -f cdi-operator.yaml",
+		Args:    cobra.RangeArgs(1, 2),
+	}
+	dir := addCatalogFlag(command)
+	addFileFlag(command, &path, "the release's manifests, or - for standard input (default: the catalog's)")
+	connection := p.addConnection(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		name, version, _ := strings.Cut(strings.Join(args, "@"), "@")
+		if !skew.IsVersion(version) {
+			return fmt.Errorf("%q must name a component and a version, as in kubevirt@v1.9.0", strings.Join(args, " "))
+		}
+		if path == "" {
+			releases, err := openCatalog(*dir)
+			if err != nil {
+				return err
+			} else if version = releases.Find(name, version); version == "" {
+				return fmt.Errorf("%s has no release %s; pull it, or name its file with -f", *dir, args[0])
+			}
+			path = filepath.Join(*dir, name, version, catalog.ManifestFile)
+		}
+		manifests, err := p.readRelease(path)
+		if err != nil {
+			return err
+		}
+		cluster, err := connection.connect(command.Context(), "")
+		if err != nil {
+			return err
+		}
+		c, _ := p.components.Find(name)
+		c.Name = name // Admission knows the components that only the operator's catalog defines.
+		return setup.Cluster{Cluster: cluster, Out: p.Out}.Push(command.Context(), c, version, path, manifests)
+	}
+	return command
+}
+
+// readRelease reads one byte past the limit, so that parsing names it.
+func (p *program) readRelease(path string) ([]byte, error) {
+	in := p.In
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		in = file
+	}
+	return io.ReadAll(io.LimitReader(in, manifest.MaxBytes+1))
+}

@@ -1,0 +1,199 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/hyperconverged-operator/hyperconverged/controllers/hyperconverged"
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/engine"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/live"
+	"github.com/hyperconverged-operator/hyperconverged/internal/report"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// UninstallOptions say how much to remove.
+type UninstallOptions struct {
+	// KeepWorkloads removes only the operator.
+	KeepWorkloads               bool
+	DeleteCRDs, DeleteNamespace bool
+	Catalog                     catalog.Catalog
+}
+
+// removal runs the operator's own engine, so that it keeps to the same order and the same guards.
+type removal struct {
+	progress
+	engine *engine.Engine
+}
+
+// Uninstall removes the platform and the operator from however much of them is left.
+func (c Cluster) Uninstall(ctx context.Context, options UninstallOptions) error {
+	cache, err := watch.NewCache(ctx, c.Config)
+	if err != nil {
+		return err
+	}
+	r := removal{c.progress(), engine.New(cache, c.Namespace, config.Env{}, c.Components)}
+	r.engine.InstallFrom(options.Catalog, true)
+
+	deployment, err := c.Get(ctx, kinds.Deployment, self.Deployment)
+	if err != nil {
+		return err
+	}
+	tool := installedBy(deployment)
+	if tool == byOLM {
+		return errors.New("OLM would put the operator back: delete its Subscription and ClusterServiceVersion, or its ClusterExtension " +
+			"(which also takes its CRDs), and then run this again")
+	}
+	if err := c.checkOnlyInstallation(ctx); err != nil {
+		return err
+	}
+	if !options.KeepWorkloads {
+		if err := r.check(ctx); err != nil {
+			return err
+		}
+	}
+
+	c.say("Stopping the operator in namespace %s", c.Namespace)
+	if err := c.removeOperator(ctx); err != nil {
+		return err
+	}
+	if err := r.removePlatform(ctx, options.KeepWorkloads); err != nil {
+		return err
+	}
+	// Once more, as its pods had a moment in which to put things back.
+	if err := errors.Join(c.removeOperator(ctx), c.removeOnRequest(ctx, options)); err != nil {
+		return err
+	}
+	if options.KeepWorkloads {
+		c.say("The operator is removed. The HyperConverged, the operands and their workloads are as they were.")
+	} else {
+		c.say("The platform is removed.")
+	}
+	if tool == byHelm {
+		c.say("Helm still lists its release; `helm uninstall` drops that.")
+	}
+	return nil
+}
+
+func (r removal) observe(ctx context.Context) (component.Input, error) {
+	object, err := r.HyperConverged(ctx)
+	if err != nil && !errors.Is(err, live.ErrNotFound) {
+		return component.Input{}, err
+	}
+	return r.engine.Observe(ctx, object)
+}
+
+// check refuses before anything is touched. Unlike the finalizer, it does so whatever the uninstall strategy.
+func (r removal) check(ctx context.Context) error {
+	in, err := r.observe(ctx)
+	if err != nil {
+		return err
+	}
+	var found []string
+	for _, c := range r.Components {
+		if c.Operand == nil {
+			continue
+		}
+		for _, workload := range c.Operand.Workloads {
+			if text, err := r.engine.FindWorkloads(ctx, workload); err != nil {
+				return err
+			} else if text != "" {
+				found = append(found, text)
+			}
+		}
+	}
+	if len(found) > 0 {
+		return fmt.Errorf("nothing was removed, as workloads exist: %s. Delete them, or use --keep-workloads", strings.Join(found, "; "))
+	}
+	for _, listed := range in.Status.Components {
+		if _, isKnown := r.Components.Find(listed.Name); !isKnown && !engine.IsAbsent(listed.State) {
+			return fmt.Errorf("nothing was removed, as component %s is defined by the operator's catalog; name that with --catalog-dir", listed.Name)
+		}
+	}
+	return r.engine.CheckRemoval(ctx, in, r.Components...)
+}
+
+func (r removal) removePlatform(ctx context.Context, keepsWorkloads bool) error {
+	if !keepsWorkloads {
+		r.say("Removing the platform")
+		if err := r.await(ctx, "the platform to be removed", r.step); err != nil {
+			return err
+		}
+	}
+	if err := r.await(ctx, "the operator's objects to be removed", r.dismantle); err != nil {
+		return err
+	}
+	return r.await(ctx, "the HyperConverged to be released", func(ctx context.Context) (bool, error) {
+		stored, err := r.Get(ctx, kinds.HyperConverged, hcov1.Name)
+		if stored != nil && controllerutil.RemoveFinalizer(stored, hyperconverged.FinalizerName) {
+			_, err = r.Client(kinds.HyperConverged, r.Namespace).Update(ctx, stored, metav1.UpdateOptions{FieldManager: fieldManager})
+		}
+		return true, client.IgnoreNotFound(err)
+	})
+}
+
+// step deletes the HyperConverged first, so that an operator that comes back goes on with the removal.
+func (r removal) step(ctx context.Context) (isDone bool, err error) {
+	in, err := r.observe(ctx)
+	if err != nil {
+		return false, err
+	}
+	if in.UID != "" && in.DeletionTimestamp == nil {
+		if err := r.delete(ctx, kinds.HyperConverged.Object(r.Namespace, hcov1.Name)); err != nil {
+			return false, errors.Join(err, r.removeOperator(ctx))
+		}
+	}
+	pass := report.Pass{Input: in}
+	if pass.Outcomes, pass.Blocked = r.engine.Uninstall(ctx, in); pass.Blocked != nil {
+		return false, finalError{pass.Blocked}
+	}
+	r.tellComponents(pass.Status().Components)
+	return engine.IsGone(pass.Outcomes), pass.Retryable()
+}
+
+// dismantle removes what stands without a HyperConverged, but for the PriorityClass while an operand's operator is left.
+func (r removal) dismantle(ctx context.Context) (isDone bool, err error) {
+	var isNeeded bool
+	for _, c := range r.Components {
+		if c.Operator == nil {
+			continue
+		}
+		left, err := r.Client(kinds.Deployment, "").List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + c.Operator.Deployment})
+		if err != nil {
+			return false, err
+		}
+		for _, deployment := range left.Items {
+			isNeeded = true
+			r.tell(c.Name, fmt.Sprintf("Deployment %s/%s stays", deployment.GetNamespace(), deployment.GetName()))
+		}
+	}
+	var errs []error
+	for _, c := range r.Components {
+		if c.Standing && !(isNeeded && slices.Contains(c.Places, component.Place{Kind: kinds.PriorityClass})) {
+			errs = append(errs, r.engine.DeleteObjects(ctx, c))
+		}
+	}
+	return true, errors.Join(errs...)
+}
+
+func (c Cluster) delete(ctx context.Context, object *unstructured.Unstructured) error {
+	kind, _ := kinds.Of(object.GroupVersionKind())
+	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	if err := c.Client(kind, object.GetNamespace()).Delete(ctx, object.GetName(), options); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("deleting %s %s: %w", kind.Kind, object.GetName(), err)
+	}
+	return nil
+}
