@@ -158,8 +158,8 @@ func fill(value reflect.Value) {
 		value.Set(reflect.MakeMap(value.Type()))
 		value.SetMapIndex(key, item)
 	case value.Kind() == reflect.Struct:
-		for i := range value.NumField() {
-			fill(value.Field(i))
+		for _, member := range value.Fields() {
+			fill(member)
 		}
 	}
 }
