@@ -33,7 +33,7 @@ func main() {
 
 func run(from contents, image, folder string, pushes bool) error {
 	if len(from.programs) == 0 || folder == "" {
-		return errors.New("usage: imagegen -name IMAGE -layout FOLDER PROGRAM...")
+		return errors.New("it needs -layout, and a built program for each architecture")
 	}
 	// Without strictness, a name that lacks a registry would go to Docker Hub.
 	tag, err := name.NewTag(image, name.StrictValidation)

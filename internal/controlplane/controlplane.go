@@ -102,14 +102,14 @@ func (p *ControlPlane) configure(opts Options) (err error) {
 		flags.Set(name, value)
 	}
 
+	etcd := &envtest.Etcd{DataDir: filepath.Join(p.dir, "etcd"), Out: p.log, Err: p.log}
+	etcd.Configure().Set("log-level", "fatal") // Or its shutdown would bury why the API server failed.
+
 	p.env = &envtest.Environment{
 		UseExistingCluster:       new(false),
 		ControlPlaneStartTimeout: startTimeout,
 		ControlPlaneStopTimeout:  stopTimeout,
-		ControlPlane: envtest.ControlPlane{
-			APIServer: server,
-			Etcd:      &envtest.Etcd{DataDir: filepath.Join(p.dir, "etcd"), Out: p.log, Err: p.log},
-		},
+		ControlPlane:             envtest.ControlPlane{APIServer: server, Etcd: etcd},
 	}
 	return useBinaries(p.env)
 }

@@ -42,6 +42,10 @@ func TestOLM(t *testing.T) {
   components: {kubevirt: {featureGates: {Snapshot: false}}}}`)
 	c.AwaitAvailable(t)
 	awaitUpgradeable("first", "True")
+	c.Patch(t, h.HC(), "spec: {components: {cdi: {managementState: Unmanaged}}}")
+	awaitUpgradeable("first", "False")
+	c.Patch(t, h.HC(), "spec: {components: {cdi: null}}")
+	awaitUpgradeable("first", "True")
 
 	// Each write goes through v1beta1, where the fields above have other places, or none.
 	spec, writes := c.Get(t, h.HC()).Object["spec"], 0
