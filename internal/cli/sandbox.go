@@ -21,10 +21,10 @@ import (
 )
 
 func (p *program) sandbox() *cobra.Command {
-	var path, crds string
+	var path, crds, catalogDir string
 	options := sandbox.Options{Out: p.Out, LogTo: logTo}
 	command := &cobra.Command{
-		Use:   "sandbox [--once] [-f FILE] [--crds DIR]",
+		Use:   "sandbox [--once] [-f FILE] [--crds DIR] [--catalog-dir DIR]",
 		Short: "Run the operator on a throwaway control plane",
 		Long: "Run the operator on a real etcd and kube-apiserver, on loopback, until Ctrl-C.\n\n" +
 			"Stand-ins play the operands' operators, and no pod runs. No existing cluster is touched.",
@@ -47,6 +47,10 @@ func (p *program) sandbox() *cobra.Command {
 					return err
 				}
 			}
+			if options.Catalog, err = p.useCatalog(catalogDir); err != nil {
+				return err
+			}
+			options.Components = p.components
 			options.HyperConverged = document.Intent(manifest.DefaultNamespace)
 			if err := p.refuseEarly(command.Context(), document); err != nil {
 				return err
@@ -57,6 +61,7 @@ func (p *program) sandbox() *cobra.Command {
 	}
 	addFileFlag(command, &path, fileUsage+" (default: a sample)")
 	addDirFlag(command, &crds, "crds", "a folder of the operands' real CRDs, in place of the stand-ins', which accept any field")
+	addDirFlag(command, &catalogDir, "catalog-dir", "releases for the operator to install; the stand-ins then act as the Deployments that it rolls out")
 	command.Flags().BoolVar(&options.Once, "once", false, "show and check an edit, a repaired hand edit, a patch and the uninstall, then exit")
 	return command
 }

@@ -14,16 +14,6 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 )
 
-// operatorDeployments names the Deployments of the operands' operators. Unlike the workloads that those create, they
-// do not carry a component's role as a label.
-var operatorDeployments = map[string]string{
-	"kubevirt": "virt-operator",
-	"cdi":      "cdi-operator",
-	"cnao":     "cluster-network-addons-operator",
-	"ssp":      "ssp-operator",
-	"aaq":      "aaq-operator",
-}
-
 // rollout is what Deployments and DaemonSets have in common.
 type rollout struct {
 	kind string
@@ -81,8 +71,8 @@ func (e examiner) rolloutsOf(ctx context.Context, c component.Component) (rollou
 		}
 		return nil
 	}
-	if name, isKnown := operatorDeployments[c.Name]; isKnown {
-		named := metav1.ListOptions{FieldSelector: "metadata.name=" + name}
+	if c.Operator != nil {
+		named := metav1.ListOptions{FieldSelector: "metadata.name=" + c.Operator.Deployment}
 		if addDeployments(metav1.NamespaceAll, named) != nil { // The user may be confined to one namespace.
 			if err := addDeployments(e.Namespace, named); err != nil {
 				return nil, err

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/diagnose"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+	"github.com/hyperconverged-operator/hyperconverged/internal/setup"
 	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
@@ -34,6 +33,7 @@ func (w warningPrinter) HandleWarningHeader(_ int, _, text string) {
 
 // install creates the HyperConverged, and reports on it until it is Available.
 func (s *sandbox) install(ctx context.Context) error {
+	s.startOld()
 	kind := kinds.HyperConverged
 	kind.Version = s.HyperConverged.GroupVersionKind().Version
 	s.say("Creating the HyperConverged, as %s", kind.GroupVersion())
@@ -42,31 +42,13 @@ func (s *sandbox) install(ctx context.Context) error {
 		return fmt.Errorf("the HyperConverged was refused: %w", err)
 	}
 
-	states := map[string]hcov1.ComponentState{}
-	last, err := s.awaitStatus(ctx, "the platform to be Available", func(current *hcov1.HyperConverged) bool {
-		for _, c := range current.Status.Components {
-			if states[c.Name] != c.State {
-				s.say("  %s: %s", c.Name, c.State)
-			}
-			states[c.Name] = c.State
-		}
-		return isSettled(current)
-	})
-	if err == nil {
-		s.say("The platform is Available.")
-	}
-	if last != nil {
-		s.say("")
-		diagnose.PrintComponents(s.Out, last.Status.Components)
-	}
-	return err
+	return s.awaitAvailable(ctx)
 }
 
-func isSettled(current *hcov1.HyperConverged) bool {
-	status := current.Status
-	return status.ObservedGeneration == current.Generation &&
-		meta.IsStatusConditionTrue(status.Conditions, hcov1.ConditionAvailable) &&
-		meta.IsStatusConditionFalse(status.Conditions, hcov1.ConditionProgressing)
+func (s *sandbox) awaitAvailable(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return setup.Cluster{Cluster: s.cluster, Components: s.Components, Out: s.Out}.AwaitAvailable(ctx)
 }
 
 // awaitStatus returns the HyperConverged as it was last read, on failure too.

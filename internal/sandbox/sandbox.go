@@ -21,6 +21,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/hyperconverged-operator/hyperconverged/deploy"
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -34,6 +36,9 @@ type Options struct {
 	HyperConverged *unstructured.Unstructured
 	// CRDs are installed besides the stand-ins' own, and replace those of the same name.
 	CRDs []*apiextensionsv1.CustomResourceDefinition
+	// Catalog has the releases that the operator installs, and Components is what it manages.
+	Catalog    catalog.Catalog
+	Components component.List
 	// Once goes on a tour and stops, where otherwise the sandbox runs until its context ends.
 	Once bool
 	Out  io.Writer
@@ -60,7 +65,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	}
 	s.say("Starting etcd and kube-apiserver")
 	s.plane, err = controlplane.Start(ctx, controlplane.Options{
-		CRDs:     slices.Concat(standin.CRDs(), standin.WorkloadCRDs(), standin.CertManagerCRDs(), slices.DeleteFunc(options.CRDs, isOurs)),
+		CRDs:     slices.Concat(slices.DeleteFunc(standin.CRDs(), s.isInCatalog), standin.WorkloadCRDs(), standin.CertManagerCRDs(), slices.DeleteFunc(options.CRDs, isOurs)),
 		CRDFiles: []fs.FS{deploy.CRDs()},
 	})
 	if err != nil {
@@ -114,7 +119,7 @@ func (s *sandbox) start(ctx context.Context, stop context.CancelCauseFunc) error
 	if err := s.furnish(ctx); err != nil {
 		return err
 	}
-	options := operator.Options{Namespace: s.cluster.Namespace}
+	options := operator.Options{Namespace: s.cluster.Namespace, Catalog: s.Catalog}
 	var webhooks string
 	var err error
 	for _, address := range []*string{&webhooks, &s.metricsAddress, &options.HealthProbeBindAddress} {
@@ -138,7 +143,7 @@ func (s *sandbox) start(ctx context.Context, stop context.CancelCauseFunc) error
 	}
 	background("the operator", func() error { return operator.Run(ctx, s.plane.Config(), options) })
 	background("the stand-ins", func() error {
-		return standin.Run(ctx, s.plane.Config(), standin.Options{Delay: rolloutTime, Kubelet: true})
+		return standin.Run(ctx, s.plane.Config(), s.standIns())
 	})
 	return s.await(ctx, "the operator to be ready", func(ctx context.Context) (bool, error) {
 		return answersOK(ctx, "http://"+options.HealthProbeBindAddress+"/readyz"), nil

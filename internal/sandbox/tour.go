@@ -17,9 +17,9 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/setup"
 	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
-	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
 )
 
 // migrationSettings have the same name in the HyperConverged and in KubeVirt, and take any larger number.
@@ -37,13 +37,13 @@ type tour struct {
 }
 
 func (s *sandbox) tour(ctx context.Context) error {
-	start, err := s.awaitStatus(ctx, "the platform to be Available", isSettled)
+	start, err := s.awaitStatus(ctx, "the platform to be Available", setup.IsSettled)
 	if err != nil {
 		return err
 	}
-	kubeVirt, _ := operands.All().Find("kubevirt")
+	kubeVirt, _ := s.Components.Find("kubevirt")
 	t := &tour{sandbox: s, start: start, kubeVirt: kubeVirt.Operand, setting: freeSetting(start)}
-	steps := []func(context.Context) error{t.edit, t.editByHand, t.patch, t.uninstall}
+	steps := []func(context.Context) error{t.edit, t.editByHand, t.patch, t.upgrade, t.uninstall}
 	if state := start.Spec.Components[kubeVirt.Name].ManagementState; state != "" && state != hcov1.Managed || t.setting == "" {
 		s.say("\nThe edits are skipped, as this file takes KubeVirt, or its migration settings, out of the operator's hands.")
 		steps = steps[len(steps)-1:]
@@ -145,7 +145,7 @@ func (t *tour) annotate(ctx context.Context, patch any, value int64, tainted boo
 		expected = "Available, with " + hcov1.ConditionTaintedConfiguration + "=True"
 	}
 	_, err := t.awaitStatus(ctx, "the platform to be "+expected, func(current *hcov1.HyperConverged) bool {
-		return isSettled(current) && isTainted(current) == tainted
+		return setup.IsSettled(current) && isTainted(current) == tainted
 	})
 	if err == nil {
 		t.passed("the platform is %s", expected)
@@ -175,7 +175,7 @@ func (t *tour) uninstall(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, c := range operands.All() {
+	for _, c := range t.Components {
 		if c.Operand == nil {
 			continue
 		}
@@ -186,7 +186,7 @@ func (t *tour) uninstall(ctx context.Context) error {
 		}
 	}
 	t.passed("the HyperConverged is gone, and every operand with it")
-	return nil
+	return t.expectNoOperators(ctx)
 }
 
 func (t *tour) uninstallWithVM(ctx context.Context) error {

@@ -41,6 +41,8 @@ type Options struct {
 	Kubelet bool
 	// Deployed has a stand-in act only once its operator's Deployment has rolled out, and as the version that that names.
 	Deployed bool
+	// External lists the kinds whose stand-ins act without a Deployment even so.
+	External []string
 }
 
 // key names an object in the queue.
@@ -153,7 +155,7 @@ func (r *runner) reconcile(ctx context.Context, k key) error {
 		return err
 	}
 	if i := slices.IndexFunc(operators, func(o operator) bool { return o.kind == k.kind }); i >= 0 {
-		if r.Deployed && r.running[k.kind] == "" {
+		if r.Deployed && r.running[k.kind] == "" && !slices.Contains(r.External, k.kind.Kind) {
 			return nil
 		}
 		return r.playOperator(ctx, k, operators[i], live)

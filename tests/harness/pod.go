@@ -15,7 +15,7 @@ import (
 // RunPod stands in for the kubelet: it runs the operator with the arguments and environment of the installed Deployment,
 // and puts it behind the Service once it is ready. Only its ports and its way to the API server differ from a pod's.
 // The cluster must have been started as Empty.
-func (c *Cluster) RunPod(t testing.TB, moreEnv map[string]string) *Operator {
+func (c *Cluster) RunPod(t testing.TB, moreEnv map[string]string, moreFlags ...string) *Operator {
 	t.Helper()
 	var deployment appsv1.Deployment
 	Check(t, c.Client.Get(t.Context(), client.ObjectKey{Namespace: c.namespace, Name: self.Deployment}, &deployment))
@@ -33,7 +33,7 @@ func (c *Cluster) RunPod(t testing.TB, moreEnv map[string]string) *Operator {
 	maps.Copy(env, moreEnv)
 
 	webhooks := freeAddress(t)
-	o := c.launch(t, webhooks, env, slices.Concat(pod.Containers[0].Args, []string{"--webhook-bind-address=" + webhooks}))
+	o := c.launch(t, webhooks, env, slices.Concat(pod.Containers[0].Args, []string{"--webhook-bind-address=" + webhooks}, moreFlags))
 	o.awaitReady(t)
 	c.services.add(o)
 	c.awaitWebhooks(t)
