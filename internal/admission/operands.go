@@ -78,7 +78,7 @@ func (g gatekeeper) checkRelease(ctx context.Context, c component.Component, in 
 
 func (g gatekeeper) askToRemove(ctx context.Context, c component.Component, in component.Input) Verdict {
 	verdict := g.checkMultus(ctx, c, in, nil)
-	if !hasWorkloads(c) {
+	if !c.HasWorkloads() {
 		return verdict
 	}
 	if err := g.CheckRemoval(ctx, in, c); err != nil {
@@ -101,10 +101,6 @@ func written(c component.Component, in *component.Input) *render.Resource {
 
 func isOff(c component.Component, in *component.Input) bool {
 	return in != nil && in.Want(c).Level == component.Off
-}
-
-func hasWorkloads(c component.Component) bool {
-	return c.Operand != nil && len(c.Operand.Workloads) > 0
 }
 
 func componentPath(name string) *field.Path { return field.NewPath("spec", "components", name) }

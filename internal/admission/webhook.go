@@ -126,7 +126,7 @@ func (g gatekeeper) validateDeletion(ctx context.Context, old jsontree.Object) a
 	}
 	var guarded []component.Component
 	for _, c := range g.Components() {
-		if hasWorkloads(c) {
+		if c.HasWorkloads() {
 			guarded = append(guarded, c)
 		}
 	}

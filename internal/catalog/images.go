@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -36,7 +37,7 @@ func (c Catalog) Images(releases ...string) ([]string, error) {
 		}
 	}
 	slices.Sort(images)
-	return slices.DeleteFunc(slices.Compact(images), func(image string) bool { return image == "" }), nil
+	return slices.DeleteFunc(slices.Compact(images), func(image string) bool { return image == "" || strings.Contains(image, "${") }), nil
 }
 
 func (c Catalog) imagesOf(component, version string) ([]string, error) {
@@ -45,6 +46,12 @@ func (c Catalog) imagesOf(component, version string) ([]string, error) {
 		return nil, err
 	}
 	var images []string
+	definition, err := c.Definition(component)
+	if err != nil {
+		return nil, err
+	} else if definition != nil {
+		images = slices.Collect(maps.Values(definition.Images))
+	}
 	for _, object := range objects {
 		pod := jsontree.Get[jsontree.Object](object.Object, "spec.template.spec")
 		for _, container := range slices.Concat(jsontree.Objects(pod, "initContainers"), jsontree.Objects(pod, "containers")) {

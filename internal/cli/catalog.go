@@ -15,6 +15,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/parcel"
 	"github.com/hyperconverged-operator/hyperconverged/internal/pull"
 	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
+	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
 )
 
 func (p *program) catalog() *cobra.Command {
@@ -149,10 +150,12 @@ func (p *program) catalogImages() *cobra.Command {
 	return command
 }
 
-// useCatalog opens the catalog of an optional flag.
+// useCatalog opens the catalog of an optional flag, and takes in the components that it defines.
 func (p *program) useCatalog(dir string) (catalog.Catalog, error) {
 	if dir == "" {
 		return catalog.Catalog{}, nil
 	}
-	return openCatalog(dir)
+	releases, err := openCatalog(dir)
+	p.components = operands.With(releases)
+	return releases, err
 }

@@ -35,6 +35,11 @@ type Component struct {
 	// Operator is the operand's own operator, which can be installed from a catalog.
 	Operator *Operator
 
+	// Driver is set for a storage driver, which has an operand and an operator too.
+	Driver *Driver
+	// Fault is why the component's definition cannot be used. Such a component has only its name.
+	Fault error
+
 	// Objects renders its other objects, in the order in which they are to be applied.
 	Objects func(Input) ([]*unstructured.Unstructured, error)
 	// Places lists everywhere that Objects can put something. Removal searches there, and so needs no rendering.
@@ -107,6 +112,18 @@ type Operator struct {
 	Values func(Input) map[string]string
 }
 
+// Driver describes a CSI driver.
+type Driver struct {
+	// CSIDriver is the name under which it serves volumes, if it does.
+	CSIDriver string
+	// ConditionPrefix starts the types of its conditions.
+	ConditionPrefix string
+	// AllowDisabled lets it declare that it does not apply, and count as available.
+	AllowDisabled bool
+	// Gate is the feature gate that starts it, if any.
+	Gate string
+}
+
 // GateLists are the dotted paths, beneath an operand's spec, of its lists of enabled and disabled gates.
 type GateLists struct{ On, Off string }
 
@@ -172,7 +189,7 @@ func (l List) Dependents(name string) List {
 func (l List) Configurable() []string {
 	var names []string
 	for _, c := range l {
-		if c.Operand != nil {
+		if c.Operand != nil || c.Fault != nil {
 			names = append(names, c.Name)
 		}
 	}
@@ -180,4 +197,11 @@ func (l List) Configurable() []string {
 }
 
 // IsListed reports whether the component has an entry in status.components.
-func (c Component) IsListed() bool { return !c.Standing && (c.Operand != nil || c.Objects != nil) }
+func (c Component) IsListed() bool {
+	return !c.Standing && (c.Operand != nil || c.Objects != nil || c.Fault != nil)
+}
+
+// HasWorkloads reports whether users can have things that would be lost with the component.
+func (c Component) HasWorkloads() bool {
+	return c.Driver != nil || c.Operand != nil && len(c.Operand.Workloads) > 0
+}

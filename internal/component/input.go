@@ -2,6 +2,7 @@ package component
 
 import (
 	"cmp"
+	"reflect"
 	"strings"
 	"time"
 
@@ -69,14 +70,25 @@ func (in Input) Want(c Component) Want {
 	if c.Wanted != nil {
 		want = c.Wanted(in)
 	}
-	switch own, isNamed := in.Spec.Components[c.Name]; {
+	switch own := in.Spec.Components[c.Name]; {
 	case want.Level == Inapplicable:
 	case own.ManagementState == hcov1.Removed:
 		return Want{Level: Off, Why: "its managementState is Removed"}
-	case isNamed && want.Level == Optional && !in.IsPaused(c):
+	case want.Level == Optional && in.Names(c.Name):
 		return Want{Level: Required}
 	}
 	return want
+}
+
+// Names reports whether spec.components asks for a component. An entry that only pauses it, or once did, leaves it as
+// it was: pausing everything must neither start a component nor, when the pause ends, remove one.
+func (in Input) Names(name string) bool {
+	own, isNamed := in.Spec.Components[name]
+	if own.ManagementState != hcov1.Unmanaged {
+		return isNamed
+	}
+	own.ManagementState, own.Until = "", nil
+	return !reflect.ValueOf(own).IsZero() || in.Recorded(name).Strategy != ""
 }
 
 // IsPaused reports whether a component is to be observed and not written.

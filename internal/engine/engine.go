@@ -101,6 +101,7 @@ type step struct {
 	out  *report.Outcome
 	// operator is how the component's operator stands: as status has it, until the step learns better.
 	operator installer.Report
+	lacksCRD bool
 }
 
 // each runs a step for every component at once, so that none can hold up or break another.
@@ -118,8 +119,15 @@ func (e *Engine) each(ctx context.Context, in component.Input, run func(*step)) 
 				}
 			}()
 			s := &step{Engine: e, Component: c, in: in, want: in.Want(c), out: outcome, operator: installer.Recall(c, in)}
+			if c.Fault != nil {
+				s.judgeFault()
+				return
+			}
 			if run(s); c.Operator != nil {
 				s.judgeOperator()
+			}
+			if c.Driver != nil {
+				s.judgeDriver(ctx)
 			}
 			if !c.IsListed() {
 				outcome.State = ""

@@ -26,6 +26,9 @@ func (s *step) install(ctx context.Context) {
 		return
 	}
 	if s.Operand != nil {
+		if s.isForeignDriver(ctx) {
+			return
+		}
 		hasOperator := s.syncOperator(ctx)
 		if live, _ := s.liveOperand(ctx, s.Component); live == nil && !hasOperator {
 			s.awaitOperator()
@@ -104,7 +107,7 @@ func (s *step) readOperand(ctx context.Context) (live *unstructured.Unstructured
 		s.out.State = hcov1.ComponentNotInstalled
 		s.note(err.Error())
 	case watch.IsNotServed(err):
-		s.out.Health = health.Unavailable(s.Operand.Kind.Kind, err.Error())
+		s.out.Health, s.lacksCRD = health.Unavailable(s.Operand.Kind.Kind, err.Error()), !s.operator.IsOurs()
 	case err != nil:
 		s.out.State = hcov1.ComponentUnavailable
 		s.fail(err)

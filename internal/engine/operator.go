@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -30,7 +31,8 @@ func (s *step) syncOperator(ctx context.Context) bool {
 	var err error
 	s.operator, err = s.installer.Sync(ctx, s.Component, s.in)
 	s.fail(err)
-	return err == nil && s.operator.Refusal == nil && s.operator.Waiting == ""
+	// A driver's resource does not wait for the rollout, as its conditions are to tell of that.
+	return err == nil && s.operator.Refusal == nil && (s.operator.Waiting == "" || s.Driver != nil)
 }
 
 // keepOperator looks after an operator that still has its operand's finalizer to clear.
@@ -60,6 +62,7 @@ func (s *step) judgeOperator() {
 	out.Results, out.Notes, out.Warnings = append(out.Results, operator.Results...), append(out.Notes, operator.Notes...), operator.Warnings
 	out.Invalid = errors.Join(out.Invalid, operator.Refusal)
 	out.RecheckIn(operator.Recheck)
+	out.ObservedVersion = cmp.Or(out.ObservedVersion, operator.Reached)
 	if operator.Goal != "" {
 		out.TargetVersion = operator.Goal
 	}

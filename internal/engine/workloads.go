@@ -13,6 +13,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/driver"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
@@ -31,7 +32,7 @@ const (
 func (e *Engine) CheckRemoval(ctx context.Context, in component.Input, components ...component.Component) error {
 	var objections []error
 	for _, c := range components {
-		if c.Operand != nil && len(c.Operand.Workloads) > 0 {
+		if c.HasWorkloads() {
 			objections = append(objections, e.checkRemoval(ctx, in, c))
 		}
 	}
@@ -42,6 +43,9 @@ func (e *Engine) checkRemoval(ctx context.Context, in component.Input, c compone
 	live, err := e.ownOperand(ctx, c)
 	if live == nil || live.GetDeletionTimestamp() != nil {
 		return err
+	}
+	if c.Driver != nil {
+		return driver.CheckUnused(ctx, e.writer.Cache, c.Driver.CSIDriver)
 	}
 	if !removesWorkloads(in) {
 		for _, workload := range c.Operand.Workloads {

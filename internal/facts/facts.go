@@ -17,6 +17,9 @@ type Cluster struct {
 	// Injector is the state of the network resources injector's Deployment.
 	Injector Readiness
 
+	// Platform is what the cluster runs on, such as AWS, where it says so.
+	Platform Fact[string]
+
 	OpenShift bool
 	// The rest is zero off OpenShift.
 

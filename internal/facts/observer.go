@@ -46,6 +46,7 @@ func (o *Observer) Observe(ctx context.Context, workloads *hcov1.NodePlacement) 
 	if cluster.Injector, err = o.readiness(ctx, InjectorDeployment); err != nil {
 		return Cluster{}, err
 	}
+	cluster.Platform = o.observePlatform(ctx)
 	return cluster, o.observeOpenShift(ctx, &cluster)
 }
 

@@ -29,6 +29,15 @@ func (h Health) Has(condition string) bool {
 	return slices.ContainsFunc(h.Findings, func(finding Finding) bool { return finding.Condition == condition })
 }
 
+// Messages returns those of the findings.
+func (h Health) Messages() []string {
+	var texts []string
+	for _, finding := range h.Findings {
+		texts = append(texts, finding.Message)
+	}
+	return texts
+}
+
 // Unavailable is the health of an operand that cannot report any itself.
 func Unavailable(kind, why string) Health {
 	return Health{State: hcov1.ComponentUnavailable, Findings: []Finding{notAvailable(kind, why)}}

@@ -40,6 +40,8 @@ type Report struct {
 	Strategy, PreviousStrategy string
 	// Goal is the version that the operand is to report in the end, or "" for any.
 	Goal string
+	// Reached is the version of an operand that reports none itself.
+	Reached string
 	// Upgrade says what the way to the goal waits for, once the operator itself is in place.
 	Upgrade string
 	// InStep is set from the moment that a new operator is installed until the operand reports its version.
@@ -49,6 +51,9 @@ type Report struct {
 	// Refusal is why nothing was applied. Only a change to the spec or the catalog helps.
 	Refusal error
 }
+
+// IsOurs reports whether we install the operator.
+func (r Report) IsOurs() bool { return isOurs(r.Operator) }
 
 // Recall returns what status says of an operator, for a pass that does not touch it.
 func Recall(c component.Component, in component.Input) Report {
@@ -67,7 +72,7 @@ func (i *Installer) Sync(ctx context.Context, c component.Component, in componen
 	if err != nil {
 		return report, err
 	}
-	report.Operator, report.Goal, report.Refusal = p.mode, p.goal, p.refusal
+	report.Operator, report.Goal, report.Reached, report.Refusal = p.mode, p.goal, p.observed, p.refusal
 	switch {
 	case p.mode == hcov1.OperatorExternal:
 		report.Notes = append(report.Notes, p.unusedSettings())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/driver"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -104,6 +105,12 @@ func (i *Installer) observe(ctx context.Context, p *plan) (err error) {
 	if p.deployment != nil {
 		p.installed = p.deployment.GetAnnotations()[installstrategy.VersionAnnotation]
 	}
+	if p.Driver != nil && p.observed == "" && p.operand != nil && p.deployment != nil {
+		// Many drivers report no version. Such a one has that of the pods that last rolled out.
+		if p.observed = p.installed; health.Rollout(p.deployment) != "" {
+			p.observed = p.in.Recorded(p.Name).ObservedVersion
+		}
+	}
 	if p.isAsFound() && p.operand != nil {
 		p.installed = jsontree.Get[string](p.operand.Object, "status.operatorVersion")
 	}
@@ -183,7 +190,12 @@ func (p plan) missing() string {
 }
 
 func (p plan) isHealthy() bool {
-	return p.operand != nil && health.SameVersion(p.observed, p.step) && health.OfOperand(p.operand, true).State == hcov1.ComponentReady
+	if p.operand == nil || !health.SameVersion(p.observed, p.step) {
+		return false
+	} else if p.Driver != nil {
+		return driver.IsReady(*p.Driver, p.operand)
+	}
+	return health.OfOperand(p.operand, true).State == hcov1.ComponentReady
 }
 
 func (p plan) setting(name string) string { return "spec.components." + p.Name + "." + name }

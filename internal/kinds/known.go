@@ -2,13 +2,15 @@ package kinds
 
 // Kubernetes' own kinds.
 var (
-	ConfigMap      = declare("v1", "ConfigMap", "configmaps", Namespaced)
-	Event          = declare("v1", "Event", "events", Namespaced)
-	Namespace      = declare("v1", "Namespace", "namespaces", 0)
-	Node           = declare("v1", "Node", "nodes", 0)
-	Secret         = declare("v1", "Secret", "secrets", Namespaced)
-	Service        = declare("v1", "Service", "services", Namespaced)
-	ServiceAccount = declare("v1", "ServiceAccount", "serviceaccounts", Namespaced)
+	ConfigMap        = declare("v1", "ConfigMap", "configmaps", Namespaced)
+	Event            = declare("v1", "Event", "events", Namespaced)
+	Namespace        = declare("v1", "Namespace", "namespaces", 0)
+	Node             = declare("v1", "Node", "nodes", 0)
+	PersistentVolume = declare("v1", "PersistentVolume", "persistentvolumes", 0)
+	Pod              = declare("v1", "Pod", "pods", Namespaced)
+	Secret           = declare("v1", "Secret", "secrets", Namespaced)
+	Service          = declare("v1", "Service", "services", Namespaced)
+	ServiceAccount   = declare("v1", "ServiceAccount", "serviceaccounts", Namespaced)
 
 	DaemonSet           = declare("apps/v1", "DaemonSet", "daemonsets", Namespaced)
 	Deployment          = declare("apps/v1", "Deployment", "deployments", Namespaced)
@@ -22,6 +24,9 @@ var (
 	Role               = declare("rbac.authorization.k8s.io/v1", "Role", "roles", Namespaced)
 	RoleBinding        = declare("rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings", Namespaced)
 
+	CSIDriver    = declare("storage.k8s.io/v1", "CSIDriver", "csidrivers", 0)
+	StorageClass = declare("storage.k8s.io/v1", "StorageClass", "storageclasses", 0)
+
 	CustomResourceDefinition = declare("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", 0)
 
 	MutatingWebhookConfiguration     = declare(admission, "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", 0)
@@ -34,6 +39,9 @@ const admission = "admissionregistration.k8s.io/v1"
 
 // HyperConverged is our own kind, in its stored version.
 var HyperConverged = declare("hco.kubevirt.io/v1", "HyperConverged", "hyperconvergeds", Namespaced|Custom)
+
+// TenantCluster is ours too.
+var TenantCluster = declare("tenancy.hco.kubevirt.io/v1alpha1", "TenantCluster", "tenantclusters", Namespaced|Custom)
 
 // The workloads that the operands run.
 var (
@@ -49,6 +57,7 @@ var (
 	PrometheusRule = declare("monitoring.coreos.com/v1", "PrometheusRule", "prometheusrules", Namespaced|Custom)
 	ServiceMonitor = declare("monitoring.coreos.com/v1", "ServiceMonitor", "servicemonitors", Namespaced|Custom)
 
+	VolumeSnapshotClass         = declare("snapshot.storage.k8s.io/v1", "VolumeSnapshotClass", "volumesnapshotclasses", Custom)
 	NetworkAttachmentDefinition = declare("k8s.cni.cncf.io/v1", "NetworkAttachmentDefinition", "network-attachment-definitions", Namespaced|Custom)
 )
 
@@ -57,6 +66,7 @@ var (
 	APIServer       = declare("config.openshift.io/v1", "APIServer", "apiservers", Custom)
 	ClusterVersion  = declare("config.openshift.io/v1", "ClusterVersion", "clusterversions", Custom)
 	DNS             = declare("config.openshift.io/v1", "DNS", "dnses", Custom)
+	Infrastructure  = declare("config.openshift.io/v1", "Infrastructure", "infrastructures", Custom)
 	Network         = declare("config.openshift.io/v1", "Network", "networks", Custom)
 	KubeDescheduler = declare("operator.openshift.io/v1", "KubeDescheduler", "kubedeschedulers", Namespaced|Custom)
 

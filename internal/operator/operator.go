@@ -87,7 +87,7 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 	}
 	defer collector.Withdraw()
 
-	platform := engine.New(cache, options.Namespace, options.Env, operands.All())
+	platform := engine.New(cache, options.Namespace, options.Env, operands.With(options.Catalog))
 	platform.InstallFrom(options.Catalog, options.Env.OperatorCondition != "")
 	if err := hyperconverged.RegisterReconciler(mgr, platform, recorder, collector); err != nil {
 		return err

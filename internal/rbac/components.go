@@ -31,6 +31,13 @@ func ofComponent(c component.Component) ([]Grant, error) {
 		grants = append(grants, workloads)
 	}
 
+	if c.Driver != nil {
+		grants = append(grants, because(fmt.Sprintf("Judge driver `%s`, tell it from someone else's, and keep it while volumes use it.", c.Name)).
+			here(kinds.Deployment, watching, c.Operator.Deployment).
+			here(kinds.CSIDriver, watching, c.Driver.CSIDriver).
+			here(kinds.PersistentVolume, verbs{"list"}))
+	}
+
 	samples, err := sampleObjects(c)
 	if err != nil {
 		return nil, fmt.Errorf("rendering %s: %w", c.Name, err)

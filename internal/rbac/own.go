@@ -35,6 +35,7 @@ func own() []Grant {
 		because("Follow OpenShift's version, TLS profile, domain, networks and descheduler.").
 			here(kinds.ClusterVersion, watching, "version").
 			here(kinds.APIServer, watching, "cluster").
+			here(kinds.Infrastructure, watching, "cluster").
 			here(kinds.DNS, watching, "cluster").
 			here(kinds.Network, watching, "cluster").
 			everywhere(kinds.KubeDescheduler, watching, "cluster"),

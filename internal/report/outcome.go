@@ -31,6 +31,8 @@ type Outcome struct {
 	// Results has an entry for each of its objects that exists.
 	Results []apply.Result
 
+	// IsApart keeps its failures out of the platform's conditions, and an upgrade of the platform from waiting for it.
+	IsApart bool
 	// Invalid is why it could not be rendered. Only a change to its input can help.
 	Invalid error
 	// Err is why a request failed. It is worth another try.
@@ -71,12 +73,9 @@ func (o Outcome) status() hcov1.ComponentStatus {
 	if len(texts) > 0 && (state == hcov1.ComponentReady || state == hcov1.ComponentProgressing) {
 		state = hcov1.ComponentDegraded
 	}
-	for _, finding := range o.Findings {
-		texts = append(texts, finding.Message)
-	}
 	return hcov1.ComponentStatus{
 		Name: o.Name, State: state, ObservedVersion: o.ObservedVersion, TargetVersion: o.TargetVersion,
 		Operator: o.Operator, Strategy: o.Strategy, PreviousStrategy: o.PreviousStrategy,
-		Message: message(append(texts, o.Notes...)),
+		Message: message(slices.Concat(texts, o.Messages(), o.Notes)),
 	}
 }

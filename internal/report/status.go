@@ -80,8 +80,9 @@ func (p Pass) summary() summary {
 	failures := Outcome{Err: p.Err}.failures()
 	var findings []health.Finding
 	for _, outcome := range p.Outcomes {
-		findings = append(findings, outcome.Findings...)
-		failures = append(failures, outcome.failures()...)
+		if findings = append(findings, outcome.Findings...); !outcome.IsApart {
+			failures = append(failures, outcome.failures()...)
+		}
 	}
 
 	switch {
@@ -111,6 +112,7 @@ func (p Pass) upgradeAwaits() []string {
 	}
 	for _, outcome := range p.Outcomes {
 		switch {
+		case outcome.IsApart:
 		case len(outcome.Findings) > 0, len(outcome.failures()) > 0:
 			awaited = append(awaited, outcome.status().Message)
 		case !outcome.isAtTarget():

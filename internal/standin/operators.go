@@ -82,6 +82,15 @@ var operators = []operator{
 		dialect:    fileRestoreDialect,
 	},
 	{
+		kind:         kinds.New("hostpathprovisioner.kubevirt.io/v1beta1", "HostPathProvisioner", "hostpathprovisioners", kinds.Custom),
+		version:      "v0.25.2",
+		deployment:   "hostpath-provisioner-operator",
+		finalizer:    "finalizer.delete.hostpath-provisioner",
+		inlineStatus: true,
+		padding:      []string{"workload"},
+		dialect:      hostPathDialect,
+	},
+	{
 		kind:       kinds.New("ssp.kubevirt.io/v1beta3", "SSP", "ssps", kinds.Namespaced|kinds.Custom),
 		version:    "v0.27.0",
 		deployment: "ssp-operator",

@@ -70,6 +70,12 @@ var networkAddonsDialect = dialect{reports: map[stage]report{
 	lackingCertManager: {reason: "FailedToApply", degraded: true},
 }}
 
+var hostPathDialect = dialect{reports: map[stage]report{
+	deploying: {reason: "DeployStarted", progressing: true},
+	upgrading: {reason: "UpgradeStarted", available: true, progressing: true, degraded: true},
+	deployed:  {reason: "Complete", available: true},
+}}
+
 var sspDialect = dialect{
 	observesAt: []stage{deploying, reconfiguring, upgrading, deployed},
 	reports: map[stage]report{

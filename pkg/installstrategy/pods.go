@@ -21,18 +21,27 @@ func tailor(workload *unstructured.Unstructured, version string, settings Settin
 	if pod == nil {
 		return errors.New("it has no spec.template.spec")
 	}
+	mirrored := func(image string) string {
+		if slices.Contains(slices.Collect(maps.Values(settings.Values)), image) {
+			return image // A placeholder's value is final.
+		}
+		return mirror.Image(image, settings.Mirrors)
+	}
+	proxied, choosesProxied := workload.GetAnnotations()["config.openshift.io/inject-proxy"]
 	for _, container := range slices.Concat(jsontree.Objects(pod, "initContainers"), jsontree.Objects(pod, "containers")) {
-		container["image"] = mirror.Image(jsontree.Get[string](container, "image"), settings.Mirrors)
+		container["image"] = mirrored(jsontree.Get[string](container, "image"))
 		for _, variable := range jsontree.Objects(container, "env") {
 			switch name, value := jsontree.Get[string](variable, "name"), jsontree.Get[string](variable, "value"); {
 			case strings.HasSuffix(name, "_IMAGE") && value != "":
-				variable["value"] = mirror.Image(value, settings.Mirrors)
+				variable["value"] = mirrored(value)
 			case name == "OPERATOR_VERSION" && value == "" && variable["valueFrom"] == nil:
 				variable["value"] = version // Without it, SSP calls itself "devel".
 			}
 		}
-		for _, name := range slices.Sorted(maps.Keys(settings.Proxy)) {
-			putByName(container, "env", jsontree.Object{"name": name, "value": settings.Proxy[name]})
+		if !choosesProxied || slices.Contains(strings.Split(strings.ReplaceAll(proxied, " ", ""), ","), jsontree.Get[string](container, "name")) {
+			for _, name := range slices.Sorted(maps.Keys(settings.Proxy)) {
+				putByName(container, "env", jsontree.Object{"name": name, "value": settings.Proxy[name]})
+			}
 		}
 		if settings.LogLevel != "" && settings.LogLevel != hcov1.LogNormal {
 			raiseLogLevel(container, settings.LogLevel)

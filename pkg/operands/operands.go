@@ -15,6 +15,7 @@ func All() component.List {
 		aaq,
 		migration,
 		fileRestore,
+		hostPath,
 		injector,
 		monitoring,
 	}

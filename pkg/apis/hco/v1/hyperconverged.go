@@ -82,6 +82,10 @@ type HyperConvergedSpec struct {
 	// +optional
 	Observability *Observability `json:"observability,omitempty"`
 
+	// tenancy sets what TenantClusters may do beyond their own namespaces.
+	// +optional
+	Tenancy Tenancy `json:"tenancy,omitzero"`
+
 	// components sets how each operand is managed, by its name in status.components.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=64

@@ -1,6 +1,9 @@
 package v1
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
 
 // Storage sets how disks are imported and stored.
 type Storage struct {
@@ -28,6 +31,47 @@ type Storage struct {
 	// persistentReservationConfiguration lets guests take SCSI persistent reservations on shared disks.
 	// +optional
 	PersistentReservationConfiguration *PersistentReservationConfiguration `json:"persistentReservationConfiguration,omitempty"`
+
+	// hostPathPools runs the hostpath provisioner, with a StorageClass for each pool. Its volumes are tied to a node,
+	// so their virtual machines cannot migrate in the usual way.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a.path == b.path))",message="each pool needs a path of its own"
+	// +kubebuilder:validation:XValidation:rule="self.filter(p, has(p.default) && p.default).size() <= 1",message="only one pool can be the default"
+	// +kubebuilder:validation:XValidation:rule="self.all(a, !has(a.storageClassName) || self.exists_one(b, a.storageClassName == (has(b.storageClassName) ? b.storageClassName : 'hostpath-' + b.name)))",message="each pool needs a StorageClass of its own"
+	HostPathPools []HostPathPool `json:"hostPathPools,omitzero"`
+}
+
+// HostPathPool is a folder on every node that runs workloads.
+type HostPathPool struct {
+	// name identifies the pool.
+	// +required
+	// +kubebuilder:validation:MaxLength=50
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([a-z0-9-]*[a-z0-9])?$`
+	Name string `json:"name"`
+
+	// path is the folder, such as /var/hpvolumes. It is best on a disk of its own, as volumes can fill it.
+	// +required
+	// +kubebuilder:validation:MaxLength=255
+	// +kubebuilder:validation:Pattern=`^/.+$`
+	Path string `json:"path"`
+
+	// storageClassName names its StorageClass. If omitted, that is hostpath- followed by the pool's name.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`
+	StorageClassName string `json:"storageClassName,omitempty"`
+
+	// default makes that class the cluster's default.
+	// +optional
+	Default *bool `json:"default,omitempty"`
+
+	// pvcTemplate is the spec of a claim that is made for each node and mounted at the path.
+	// +optional
+	// +kubebuilder:pruning:PreserveUnknownFields
+	PVCTemplate *runtime.RawExtension `json:"pvcTemplate,omitempty"`
 }
 
 // StorageImport sets how disk images are pulled from registries.
