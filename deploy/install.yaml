@@ -1512,6 +1512,56 @@ spec:
                           share.
                         type: object
                     type: object
+                  hostPathPools:
+                    description: hostPathPools runs the hostpath provisioner, with
+                      a StorageClass for each pool. Its volumes are tied to a node,
+                      so their virtual machines cannot migrate in the usual way.
+                    items:
+                      properties:
+                        default:
+                          description: default makes that class the cluster's default.
+                          type: boolean
+                        name:
+                          description: name identifies the pool.
+                          maxLength: 50
+                          pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
+                          type: string
+                        path:
+                          description: path is the folder, such as /var/hpvolumes.
+                            It is best on a disk of its own, as volumes can fill it.
+                          maxLength: 255
+                          pattern: ^/.+$
+                          type: string
+                        pvcTemplate:
+                          description: pvcTemplate is the spec of a claim that is
+                            made for each node and mounted at the path.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        storageClassName:
+                          description: storageClassName names its StorageClass. If
+                            omitted, that is hostpath- followed by the pool's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      - path
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                    x-kubernetes-validations:
+                    - message: each pool needs a path of its own
+                      rule: self.all(a, self.exists_one(b, a.path == b.path))
+                    - message: only one pool can be the default
+                      rule: self.filter(p, has(p.default) && p.default).size() <=
+                        1
+                    - message: each pool needs a StorageClass of its own
+                      rule: 'self.all(a, !has(a.storageClassName) || self.exists_one(b,
+                        a.storageClassName == (has(b.storageClassName) ? b.storageClassName
+                        : ''hostpath-'' + b.name)))'
                   persistentReservationConfiguration:
                     description: persistentReservationConfiguration lets guests take
                       SCSI persistent reservations on shared disks.
@@ -1576,6 +1626,50 @@ spec:
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
+                type: object
+              tenancy:
+                description: tenancy sets what TenantClusters may do beyond their
+                  own namespaces.
+                properties:
+                  allowlist:
+                    description: allowlist grants it. A TenantCluster gets all that
+                      any entry for its namespace grants.
+                    items:
+                      properties:
+                        drivers:
+                          description: drivers lists the catalog's CSI drivers that
+                            may be hosted.
+                          items:
+                            type: string
+                          type: array
+                        namespaces:
+                          description: namespaces lists those that the entry is for.
+                          items:
+                            type: string
+                          minItems: 1
+                          type: array
+                        storageClasses:
+                          description: storageClasses lists those of this cluster
+                            that may be used besides the default one.
+                          items:
+                            type: string
+                          type: array
+                        tolerations:
+                          description: tolerations lists the keys of the taints that
+                            may be tolerated.
+                          items:
+                            type: string
+                          type: array
+                        zoneLookup:
+                          description: zoneLookup allows reading this cluster's nodes,
+                            to give the tenant's nodes a zone and a region.
+                          type: boolean
+                      required:
+                      - namespaces
+                      type: object
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
               virtualization:
                 default: {}
@@ -6397,6 +6491,317 @@ spec:
     subresources:
       status: {}
 ---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: tenantclusters.tenancy.hco.kubevirt.io
+spec:
+  group: tenancy.hco.kubevirt.io
+  names:
+    kind: TenantCluster
+    listKind: TenantClusterList
+    plural: tenantclusters
+    shortNames:
+    - tenant
+    singular: tenantcluster
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Available")].status
+      name: Available
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="CloudProviderReady")].status
+      name: Cloud provider
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="StorageReady")].status
+      name: Storage
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Available")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: TenantCluster gives a Kubernetes cluster whose nodes are virtual
+          machines its load balancers and its volumes.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec is what the tenant is to get.
+            properties:
+              cloudProvider:
+                description: cloudProvider sets up the KubeVirt cloud controller manager.
+                properties:
+                  infraLabels:
+                    additionalProperties:
+                      type: string
+                    description: infraLabels are put on the Services and disks that
+                      are made for the tenant.
+                    maxProperties: 64
+                    type: object
+                  instancesV2:
+                    description: instancesV2 initializes the tenant's nodes, and removes
+                      those whose virtual machine is gone.
+                    properties:
+                      enabled:
+                        description: enabled is true if omitted.
+                        type: boolean
+                      zoneAndRegionEnabled:
+                        description: zoneAndRegionEnabled gives each node the zone
+                          and region of its host. It needs zoneLookup on the HyperConverged's
+                          allowlist, unless the infrastructure is external.
+                        type: boolean
+                    type: object
+                  loadBalancer:
+                    description: loadBalancer backs the tenant's Services of that
+                      type with Services beside its virtual machines.
+                    properties:
+                      creationPollInterval:
+                        description: creationPollInterval is the number of seconds
+                          between looks for a new Service's address. If omitted, 5.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      creationPollTimeout:
+                        description: creationPollTimeout is the number of seconds
+                          to wait for it. If omitted, 300.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      enableEPSController:
+                        description: enableEPSController writes the EndpointSlices
+                          of Services whose externalTrafficPolicy is Local.
+                        type: boolean
+                      enabled:
+                        description: enabled is true if omitted.
+                        type: boolean
+                      selectorless:
+                        description: selectorless makes Services without a selector.
+                          They have no backends unless something else writes EndpointSlices.
+                        type: boolean
+                    type: object
+                type: object
+              clusterName:
+                description: clusterName is the value of the label cluster.x-k8s.io/cluster-name
+                  on the tenant's virtual machines. If omitted, it is this object's
+                  name.
+                pattern: ^[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?$
+                type: string
+              externalInfra:
+                description: externalInfra is for virtual machines that run in a third
+                  cluster. If omitted, they are in this namespace.
+                properties:
+                  kubeconfigSecret:
+                    description: kubeconfigSecret holds a kubeconfig for it, under
+                      the same rules as the tenant's.
+                    properties:
+                      key:
+                        description: key is the entry's. If omitted, it is value,
+                          as Cluster API has it, or else kubeconfig, as HyperShift
+                          does.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: name is the Secret's.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  namespace:
+                    description: namespace is that of the virtual machines there.
+                    pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                    type: string
+                required:
+                - kubeconfigSecret
+                - namespace
+                type: object
+              kubeconfigSecret:
+                description: kubeconfigSecret holds an administrator's kubeconfig
+                  for the tenant. It may not run a command, use an auth provider or
+                  refer to a file.
+                properties:
+                  key:
+                    description: key is the entry's. If omitted, it is value, as Cluster
+                      API has it, or else kubeconfig, as HyperShift does.
+                    maxLength: 253
+                    pattern: ^[-._a-zA-Z0-9]+$
+                    type: string
+                  name:
+                    description: name is the Secret's.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+              labels:
+                additionalProperties:
+                  type: string
+                description: labels are added to the pods that run here. They replace
+                  none of a pod's own.
+                maxProperties: 64
+                type: object
+              logLevel:
+                description: logLevel is how much those pods log.
+                enum:
+                - Normal
+                - Debug
+                - Trace
+                - TraceAll
+                type: string
+              nodeSelector:
+                additionalProperties:
+                  type: string
+                description: nodeSelector places the pods that run here.
+                type: object
+              storage:
+                description: storage sets up CSI drivers for the tenant.
+                properties:
+                  classes:
+                    description: classes are the tenant's StorageClasses for that
+                      driver. If omitted, there is one, kubevirt-csi-infra-default,
+                      which is the tenant's default and uses the infrastructure's.
+                    items:
+                      properties:
+                        default:
+                          description: default makes it the tenant's default class.
+                          type: boolean
+                        infraStorageClassName:
+                          description: infraStorageClassName is the class that holds
+                            its disks. It must be on the HyperConverged's allowlist,
+                            unless the infrastructure is external. If omitted, the
+                            infrastructure's default is used.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                          type: string
+                        name:
+                          description: name is its name in the tenant.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                    x-kubernetes-validations:
+                    - message: only one class can be the default
+                      rule: self.filter(c, has(c.default) && c.default).size() <=
+                        1
+                  drivers:
+                    description: drivers names CSI drivers of the catalog. The operator
+                      of each runs here, and its resource is in the tenant. They must
+                      be on the HyperConverged's allowlist.
+                    items:
+                      maxLength: 63
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  enabled:
+                    description: enabled runs the KubeVirt CSI driver, which turns
+                      the tenant's claims into disks of its virtual machines.
+                    type: boolean
+                type: object
+              tolerations:
+                description: tolerations are added to the pods that run here. Their
+                  keys must be on the HyperConverged's allowlist.
+                items:
+                  properties:
+                    effect:
+                      type: string
+                    key:
+                      type: string
+                    operator:
+                      type: string
+                    tolerationSeconds:
+                      format: int64
+                      type: integer
+                    value:
+                      type: string
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
+            required:
+            - kubeconfigSecret
+            type: object
+          status:
+            description: status is how far that is.
+            properties:
+              conditions:
+                description: conditions are Available, Progressing and Degraded, one
+                  for each part that is enabled, and those of hosted drivers.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: observedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: the name must start with a letter, and have at most 63 letters,
+            digits and dashes
+          rule: self.metadata.name.matches('^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$')
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -6474,6 +6879,15 @@ rules:
   - cluster
   resources:
   - apiservers
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - config.openshift.io
+  resourceNames:
+  - cluster
+  resources:
+  - infrastructures
   verbs:
   - list
   - watch
@@ -6579,6 +6993,7 @@ rules:
   - apiextensions.k8s.io
   resourceNames:
   - hyperconvergeds.hco.kubevirt.io
+  - tenantclusters.tenancy.hco.kubevirt.io
   resources:
   - customresourcedefinitions
   verbs:
@@ -6730,6 +7145,49 @@ rules:
   - list
   - watch
   - update
+  - delete
+- apiGroups:
+  - hostpathprovisioner.kubevirt.io
+  resources:
+  - hostpathprovisioners
+  verbs:
+  - create
+- apiGroups:
+  - hostpathprovisioner.kubevirt.io
+  resourceNames:
+  - hostpath-provisioner
+  resources:
+  - hostpathprovisioners
+  verbs:
+  - get
+  - list
+  - watch
+  - update
+  - delete
+- apiGroups:
+  - storage.k8s.io
+  resourceNames:
+  - kubevirt.io.hostpath-provisioner
+  resources:
+  - csidrivers
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumes
+  verbs:
+  - list
+- apiGroups:
+  - storage.k8s.io
+  resources:
+  - storageclasses
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
   - delete
 - apiGroups:
   - rbac.authorization.k8s.io
@@ -6975,6 +7433,15 @@ rules:
   - watch
   - update
   - delete
+- apiGroups:
+  - apps
+  resourceNames:
+  - hostpath-provisioner-operator
+  resources:
+  - deployments
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - ""
   resources:

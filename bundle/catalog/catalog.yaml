@@ -32,6 +32,11 @@ properties:
     group: hco.kubevirt.io
     kind: HyperConverged
     version: v1beta1
+- type: olm.gvk
+  value:
+    group: tenancy.hco.kubevirt.io
+    kind: TenantCluster
+    version: v1alpha1
 relatedImages:
 - image: localhost/hco-operator:0.1.0
   name: hco-operator

@@ -152,6 +152,15 @@ rules:
   - update
   - delete
 - apiGroups:
+  - apps
+  resourceNames:
+  - hostpath-provisioner-operator
+  resources:
+  - deployments
+  verbs:
+  - list
+  - watch
+- apiGroups:
   - ""
   resources:
   - serviceaccounts

@@ -99,6 +99,12 @@ spec:
       kind: HyperConverged
       name: hyperconvergeds.hco.kubevirt.io
       version: v1beta1
+    - description: TenantCluster gives a Kubernetes cluster whose nodes are virtual
+        machines its load balancers and its volumes.
+      displayName: TenantCluster
+      kind: TenantCluster
+      name: tenantclusters.tenancy.hco.kubevirt.io
+      version: v1alpha1
   description: |
     Turns one HyperConverged resource into a virtualization platform: KubeVirt, CDI and the network add-ons.
 
@@ -160,6 +166,15 @@ spec:
           - cluster
           resources:
           - apiservers
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - config.openshift.io
+          resourceNames:
+          - cluster
+          resources:
+          - infrastructures
           verbs:
           - list
           - watch
@@ -373,6 +388,49 @@ spec:
           - list
           - watch
           - update
+          - delete
+        - apiGroups:
+          - hostpathprovisioner.kubevirt.io
+          resources:
+          - hostpathprovisioners
+          verbs:
+          - create
+        - apiGroups:
+          - hostpathprovisioner.kubevirt.io
+          resourceNames:
+          - hostpath-provisioner
+          resources:
+          - hostpathprovisioners
+          verbs:
+          - get
+          - list
+          - watch
+          - update
+          - delete
+        - apiGroups:
+          - storage.k8s.io
+          resourceNames:
+          - kubevirt.io.hostpath-provisioner
+          resources:
+          - csidrivers
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - ""
+          resources:
+          - persistentvolumes
+          verbs:
+          - list
+        - apiGroups:
+          - storage.k8s.io
+          resources:
+          - storageclasses
+          verbs:
+          - list
+          - watch
+          - create
+          - patch
           - delete
         - apiGroups:
           - rbac.authorization.k8s.io

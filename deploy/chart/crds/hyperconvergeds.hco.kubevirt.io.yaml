@@ -1512,6 +1512,56 @@ spec:
                           share.
                         type: object
                     type: object
+                  hostPathPools:
+                    description: hostPathPools runs the hostpath provisioner, with
+                      a StorageClass for each pool. Its volumes are tied to a node,
+                      so their virtual machines cannot migrate in the usual way.
+                    items:
+                      properties:
+                        default:
+                          description: default makes that class the cluster's default.
+                          type: boolean
+                        name:
+                          description: name identifies the pool.
+                          maxLength: 50
+                          pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
+                          type: string
+                        path:
+                          description: path is the folder, such as /var/hpvolumes.
+                            It is best on a disk of its own, as volumes can fill it.
+                          maxLength: 255
+                          pattern: ^/.+$
+                          type: string
+                        pvcTemplate:
+                          description: pvcTemplate is the spec of a claim that is
+                            made for each node and mounted at the path.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        storageClassName:
+                          description: storageClassName names its StorageClass. If
+                            omitted, that is hostpath- followed by the pool's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      - path
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                    x-kubernetes-validations:
+                    - message: each pool needs a path of its own
+                      rule: self.all(a, self.exists_one(b, a.path == b.path))
+                    - message: only one pool can be the default
+                      rule: self.filter(p, has(p.default) && p.default).size() <=
+                        1
+                    - message: each pool needs a StorageClass of its own
+                      rule: 'self.all(a, !has(a.storageClassName) || self.exists_one(b,
+                        a.storageClassName == (has(b.storageClassName) ? b.storageClassName
+                        : ''hostpath-'' + b.name)))'
                   persistentReservationConfiguration:
                     description: persistentReservationConfiguration lets guests take
                       SCSI persistent reservations on shared disks.
@@ -1576,6 +1626,50 @@ spec:
                           x-kubernetes-int-or-string: true
                         type: object
                     type: object
+                type: object
+              tenancy:
+                description: tenancy sets what TenantClusters may do beyond their
+                  own namespaces.
+                properties:
+                  allowlist:
+                    description: allowlist grants it. A TenantCluster gets all that
+                      any entry for its namespace grants.
+                    items:
+                      properties:
+                        drivers:
+                          description: drivers lists the catalog's CSI drivers that
+                            may be hosted.
+                          items:
+                            type: string
+                          type: array
+                        namespaces:
+                          description: namespaces lists those that the entry is for.
+                          items:
+                            type: string
+                          minItems: 1
+                          type: array
+                        storageClasses:
+                          description: storageClasses lists those of this cluster
+                            that may be used besides the default one.
+                          items:
+                            type: string
+                          type: array
+                        tolerations:
+                          description: tolerations lists the keys of the taints that
+                            may be tolerated.
+                          items:
+                            type: string
+                          type: array
+                        zoneLookup:
+                          description: zoneLookup allows reading this cluster's nodes,
+                            to give the tenant's nodes a zone and a region.
+                          type: boolean
+                      required:
+                      - namespaces
+                      type: object
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
               virtualization:
                 default: {}

@@ -74,6 +74,15 @@ rules:
   resourceNames:
   - cluster
   resources:
+  - infrastructures
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - config.openshift.io
+  resourceNames:
+  - cluster
+  resources:
   - dnses
   verbs:
   - list
@@ -171,6 +180,7 @@ rules:
   - apiextensions.k8s.io
   resourceNames:
   - hyperconvergeds.hco.kubevirt.io
+  - tenantclusters.tenancy.hco.kubevirt.io
   resources:
   - customresourcedefinitions
   verbs:
@@ -322,6 +332,49 @@ rules:
   - list
   - watch
   - update
+  - delete
+- apiGroups:
+  - hostpathprovisioner.kubevirt.io
+  resources:
+  - hostpathprovisioners
+  verbs:
+  - create
+- apiGroups:
+  - hostpathprovisioner.kubevirt.io
+  resourceNames:
+  - hostpath-provisioner
+  resources:
+  - hostpathprovisioners
+  verbs:
+  - get
+  - list
+  - watch
+  - update
+  - delete
+- apiGroups:
+  - storage.k8s.io
+  resourceNames:
+  - kubevirt.io.hostpath-provisioner
+  resources:
+  - csidrivers
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumes
+  verbs:
+  - list
+- apiGroups:
+  - storage.k8s.io
+  resources:
+  - storageclasses
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
   - delete
 - apiGroups:
   - rbac.authorization.k8s.io
@@ -567,6 +620,15 @@ rules:
   - watch
   - update
   - delete
+- apiGroups:
+  - apps
+  resourceNames:
+  - hostpath-provisioner-operator
+  resources:
+  - deployments
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - ""
   resources:
