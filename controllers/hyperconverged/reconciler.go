@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/engine"
 	"github.com/hyperconverged-operator/hyperconverged/internal/events"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -68,7 +69,7 @@ func (r *reconciler) reconcile(ctx context.Context, own *resource) (reconcile.Re
 		}
 	default:
 		var wrote bool
-		if wrote, pass.Err = r.prepare(ctx, own, pass.Input); wrote || isOutrun(pass.Err) {
+		if wrote, pass.Err = r.prepare(ctx, own, pass.Input); wrote || apply.IsOutrun(pass.Err) {
 			return afterWrite(pass.Err)
 		} else if apierrors.IsInternalError(pass.Err) && time.Since(r.started) < webhookGrace {
 			return reconcile.Result{RequeueAfter: firstRetry}, nil
@@ -118,15 +119,13 @@ func next(pass report.Pass) reconcile.Result {
 // afterWrite follows a write to the HyperConverged. If that was outrun, the watch brings what outran it.
 func afterWrite(err error) (reconcile.Result, error) {
 	switch {
-	case isOutrun(err):
+	case apply.IsOutrun(err):
 		return reconcile.Result{RequeueAfter: time.Second}, nil
 	case err != nil:
 		return reconcile.Result{}, err
 	}
 	return atOnce, nil
 }
-
-func isOutrun(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }
 
 // isReleased reports whether a HyperConverged only waits for other people's finalizers.
 func isReleased(live *unstructured.Unstructured) bool {

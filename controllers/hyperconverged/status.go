@@ -88,7 +88,7 @@ func (r *reconciler) refuseOthers(ctx context.Context, own *resource) error {
 			status := report.Misplaced(component.Input{Settings: decoded, Now: time.Now()}, r.engine.Namespace())
 			_, err = r.engine.Writer().SetStatus(ctx, own.store, other, status)
 		}
-		if !isOutrun(err) {
+		if !apply.IsOutrun(err) {
 			errs = append(errs, err)
 		}
 	}

@@ -14,6 +14,11 @@ import (
 
 // Inventory returns the objects of a kind in a namespace that were applied for owner.
 func (w Writer) Inventory(ctx context.Context, owner string, kind kinds.Kind, namespace string) ([]*unstructured.Unstructured, error) {
+	return w.Inventories(ctx, func(other string) bool { return other == owner }, kind, namespace)
+}
+
+// Inventories is Inventory for all the owners that match.
+func (w Writer) Inventories(ctx context.Context, matches func(owner string) bool, kind kinds.Kind, namespace string) ([]*unstructured.Unstructured, error) {
 	shelf, err := w.shelf(ctx, kind, namespace)
 	if watch.IsNotServed(err) {
 		return nil, nil
@@ -21,7 +26,7 @@ func (w Writer) Inventory(ctx context.Context, owner string, kind kinds.Kind, na
 		return nil, err
 	}
 	return slices.DeleteFunc(shelf.List(), func(object *unstructured.Unstructured) bool {
-		return RecordOf(object).Owner != owner
+		return kind.Scope(namespace) != "" && object.GetNamespace() != namespace || !matches(RecordOf(object).Owner)
 	}), nil
 }
 
@@ -52,6 +57,9 @@ func (w Writer) shelf(ctx context.Context, kind kinds.Kind, namespace string) (s
 	if kind == kinds.CustomResourceDefinition {
 		crds, err := w.Cache.CRDs(ctx)
 		return crdShelf{crds}, err
+	}
+	if w.Everywhere {
+		namespace = ""
 	}
 	return w.Cache.Objects(ctx, watch.Query{Kind: kind, Namespace: namespace, Labels: ManagedByLabel + "=" + FieldManager})
 }

@@ -25,7 +25,11 @@ const (
 )
 
 // Writer writes to the cluster that its cache watches.
-type Writer struct{ Cache *watch.Cache }
+type Writer struct {
+	Cache *watch.Cache
+	// Everywhere watches our objects of a kind once for all namespaces, rather than once for each.
+	Everywhere bool
+}
 
 // Action is what a write came to.
 type Action string

@@ -64,7 +64,7 @@ func New(cache *watch.Cache, options Options) (*Keeper, error) {
 	k.profiling = newLoop("following the TLS profile", k.options.Clock, k.followProfile)
 	k.definition = watch.NewObjects(cache.Dynamic,
 		watch.Query{Kind: kinds.CustomResourceDefinition, Name: kinds.HyperConverged.CRD()},
-		watch.Hooks[*unstructured.Unstructured]{Trim: trimDefinition, Changed: k.wake})
+		watch.Hooks[*unstructured.Unstructured]{Trim: trimDefinition, Changed: func(string) { k.wake() }})
 	return k, nil
 }
 

@@ -45,7 +45,7 @@ type Cache struct {
 
 	mutex       sync.Mutex
 	watches     map[Query]running
-	subscribers []func()
+	subscribers []func(namespace string)
 }
 
 type running struct {
@@ -82,7 +82,10 @@ func NewCache(ctx context.Context, config *rest.Config) (*Cache, error) {
 }
 
 // Subscribe has changed called whenever something in the cache changes. It must not block.
-func (c *Cache) Subscribe(changed func()) {
+func (c *Cache) Subscribe(changed func()) { c.SubscribeByNamespace(func(string) { changed() }) }
+
+// SubscribeByNamespace also tells where the change was, as Hooks.Changed does.
+func (c *Cache) SubscribeByNamespace(changed func(namespace string)) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.subscribers = append(c.subscribers, changed)
@@ -167,7 +170,7 @@ func (c *Cache) definitionOf(kind kinds.Kind) types.UID {
 	return ""
 }
 
-func (c *Cache) crdsChanged() {
+func (c *Cache) crdsChanged(string) {
 	c.mutex.Lock()
 	for query, watch := range c.watches {
 		if watch.crd != c.definitionOf(query.Kind) {
@@ -176,15 +179,15 @@ func (c *Cache) crdsChanged() {
 		}
 	}
 	c.mutex.Unlock()
-	c.notify()
+	c.notify("")
 }
 
-func (c *Cache) notify() {
+func (c *Cache) notify(namespace string) {
 	c.mutex.Lock()
 	subscribers := c.subscribers
 	c.mutex.Unlock()
 	for _, changed := range subscribers {
-		changed()
+		changed(namespace)
 	}
 }
 

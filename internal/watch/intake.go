@@ -36,7 +36,7 @@ func (in intake[T]) Update(item any) error {
 	in.mutex.Unlock()
 
 	if isNews && (!exists || in.hooks.Same == nil || !in.hooks.Same(old, object)) {
-		in.changed()
+		in.changed(object.GetNamespace())
 	}
 	return nil
 }
@@ -50,7 +50,7 @@ func (in intake[T]) Delete(item any) error {
 		delete(in.objects, keyOf(object))
 	}
 	in.mutex.Unlock()
-	in.changed()
+	in.changed(object.GetNamespace())
 	return nil
 }
 
@@ -70,7 +70,7 @@ func (in intake[T]) Replace(items []any, position string) error {
 	in.objects, in.position, in.synced = objects, position, true
 	in.mutex.Unlock()
 	in.answer()
-	in.changed()
+	in.changed(in.query.Namespace)
 	return nil
 }
 

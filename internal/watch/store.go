@@ -29,8 +29,9 @@ type Hooks[T metav1.Object] struct {
 	Trim func(T)
 	// Same reports whether an update is of no interest.
 	Same func(old, updated T) bool
-	// Changed is called after the watch changed the store, and when it first syncs. It must not block.
-	Changed func()
+	// Changed is called after the watch changed the store, and when it first syncs. The namespace is empty if the
+	// change was in none, or may have been in any. It must not block.
+	Changed func(namespace string)
 }
 
 // Store holds the objects that one query selects. The objects it returns are shared: copy before changing one.
@@ -118,9 +119,9 @@ func (s *Store[T]) trim(object T) {
 	}
 }
 
-func (s *Store[T]) changed() {
+func (s *Store[T]) changed(namespace string) {
 	if s.hooks.Changed != nil {
-		s.hooks.Changed()
+		s.hooks.Changed(namespace)
 	}
 }
 
