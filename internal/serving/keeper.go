@@ -17,6 +17,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/loop"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
@@ -32,7 +33,7 @@ type Keeper struct {
 	// mounted reloads OLM's certificate. It is nil where we make our own.
 	mounted *certwatcher.CertWatcher
 
-	upkeep, migration, profiling *loop
+	upkeep, migration, profiling *loop.Loop
 	profile                      atomic.Pointer[hcov1.TLSSecurityProfile]
 	served                       atomic.Pointer[tls.Certificate]
 	ready                        atomic.Bool
@@ -59,9 +60,9 @@ func New(cache *watch.Cache, options Options) (*Keeper, error) {
 		}
 	}
 
-	k.upkeep = newLoop("keeping the webhooks reachable", k.options.Clock, k.keep)
-	k.migration = newLoop("migrating stored objects", k.options.Clock, k.migrate)
-	k.profiling = newLoop("following the TLS profile", k.options.Clock, k.followProfile)
+	k.upkeep = loop.New("keeping the webhooks reachable", k.options.Clock, k.keep)
+	k.migration = loop.New("migrating stored objects", k.options.Clock, k.migrate)
+	k.profiling = loop.New("following the TLS profile", k.options.Clock, k.followProfile)
 	k.definition = watch.NewObjects(cache.Dynamic,
 		watch.Query{Kind: kinds.CustomResourceDefinition, Name: kinds.HyperConverged.CRD()},
 		watch.Hooks[*unstructured.Unstructured]{Trim: trimDefinition, Changed: func(string) { k.wake() }})
@@ -102,7 +103,7 @@ func (k *Keeper) Ready() error {
 	if k.ready.Load() {
 		return nil
 	}
-	if err := k.upkeep.lastError(); err != nil {
+	if err := k.upkeep.LastError(); err != nil {
 		return fmt.Errorf("the webhooks are not set up: %w", err)
 	}
 	return errors.New("the webhooks are not set up yet")
@@ -118,12 +119,12 @@ func (k *Keeper) Start(ctx context.Context) error {
 	defer running.Wait()
 	defer stop()
 
-	k.cache.Subscribe(k.upkeep.wake)
-	k.cache.Subscribe(k.profiling.wake)
+	k.cache.Subscribe(k.upkeep.Wake)
+	k.cache.Subscribe(k.profiling.Wake)
 	running.Go(func() { k.definition.Run(ctx) })
-	running.Go(func() { k.upkeep.run(ctx) })
-	running.Go(func() { k.migration.run(ctx) })
-	running.Go(func() { k.profiling.run(ctx) })
+	running.Go(func() { k.upkeep.Run(ctx) })
+	running.Go(func() { k.migration.Run(ctx) })
+	running.Go(func() { k.profiling.Run(ctx) })
 	running.Go(func() {
 		select {
 		case <-k.options.Elected:
@@ -139,8 +140,8 @@ func (k *Keeper) Start(ctx context.Context) error {
 }
 
 func (k *Keeper) wake() {
-	k.upkeep.wake()
-	k.migration.wake()
+	k.upkeep.Wake()
+	k.migration.Wake()
 }
 
 func (k *Keeper) leads() bool {
@@ -172,8 +173,8 @@ func (k *Keeper) keep(ctx context.Context) (again time.Time, err error) {
 	}
 
 	if unreachable == nil && !k.ready.Swap(true) {
-		k.migration.wake()
-		k.profiling.wake()
+		k.migration.Wake()
+		k.profiling.Wake()
 	}
 	err = errors.Join(unreachable, incomplete)
 	k.introduced = k.introduced || err == nil

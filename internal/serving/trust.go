@@ -10,6 +10,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/loop"
 	"github.com/hyperconverged-operator/hyperconverged/internal/pki"
 )
 
@@ -27,7 +28,7 @@ func (k *Keeper) keepOwnWebhooks(ctx context.Context) (again time.Time, err erro
 
 	// Another bundle may be another replica's newer one, which must not be undone from a watch that lags.
 	secretErr := k.keepSecret(ctx, own.version != "" && !bytes.Equal(published.common(), own.held.Bundle()))
-	if own.held.Certificate() == nil || isLostRace(secretErr) {
+	if own.held.Certificate() == nil || loop.IsLostRace(secretErr) {
 		return again, secretErr
 	}
 
