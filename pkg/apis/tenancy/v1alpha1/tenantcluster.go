@@ -23,6 +23,16 @@ const (
 	ConditionTenantReachable = "TenantReachable"
 )
 
+// Reasons for which a TenantCluster is not available, and that its owner or an administrator can end.
+const (
+	// ReasonInvalidKubeconfig is for a Secret that is missing, or whose kubeconfig is refused.
+	ReasonInvalidKubeconfig = "InvalidKubeconfig"
+	// ReasonNotAllowed is for a setting that was left out, as the allowlist lacks it or it is not valid.
+	ReasonNotAllowed = "NotAllowed"
+	// ReasonUnreachable is for a tenant that does not answer, or refuses the kubeconfig.
+	ReasonUnreachable = "TenantUnreachable"
+)
+
 // TenantCluster gives a Kubernetes cluster whose nodes are virtual machines its load balancers and its volumes.
 //
 // +kubebuilder:object:root=true
@@ -138,7 +148,7 @@ type CloudProvider struct {
 	// +optional
 	InstancesV2 Instances `json:"instancesV2,omitzero"`
 
-	// infraLabels are put on the Services and disks that are made for the tenant.
+	// infraLabels are put on the Services that back the tenant's load balancers.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=64
 	InfraLabels map[string]string `json:"infraLabels,omitempty"`

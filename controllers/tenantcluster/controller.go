@@ -1,0 +1,162 @@
+// Package tenantcluster reconciles TenantClusters.
+//
+// Each has a goroutine of its own. With a shared pool of workers, a few dead tenants could take them all.
+package tenantcluster
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/engine"
+	"github.com/hyperconverged-operator/hyperconverged/internal/events"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/loop"
+	"github.com/hyperconverged-operator/hyperconverged/internal/metrics"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// FinalizerName keeps a deleted TenantCluster until its load balancers have been removed.
+const FinalizerName = "tenancy.hco.kubevirt.io/cleanup"
+
+// RegisterReconciler adds the controller to a manager. It runs on the leader. Until there is a TenantCluster, it
+// watches nothing else.
+func RegisterReconciler(mgr manager.Manager, platform *engine.Engine, releases catalog.Catalog, recorder events.Recorder, collector *metrics.Tenants) error {
+	d := &dispatcher{engine: platform, catalog: releases, events: recorder, metrics: collector, workers: map[types.NamespacedName]*worker{}}
+	return mgr.Add(manager.RunnableFunc(func(lifetime context.Context) error {
+		lifetime = log.IntoContext(lifetime, mgr.GetLogger().WithName("tenantcluster"))
+		defer collector.Follow(nil)
+		d.connect = sync.OnceValue(func() error {
+			// A cache of its own keeps tenants' pods from waking the platform's passes.
+			cache, err := watch.NewCache(lifetime, mgr.GetConfig())
+			if err == nil {
+				d.host = apply.Writer{Cache: cache, Everywhere: true}
+				cache.SubscribeByNamespace(d.wake)
+			}
+			return err
+		})
+		passes := loop.New("following TenantClusters", clock.RealClock{}, func(ctx context.Context) (time.Time, error) {
+			return time.Time{}, d.dispatch(ctx, lifetime)
+		})
+		platform.Writer().Cache.Subscribe(passes.Wake)
+		passes.Run(lifetime)
+		return nil
+	}))
+}
+
+// dispatcher keeps one worker for each TenantCluster, and holds what they share.
+type dispatcher struct {
+	engine  *engine.Engine
+	catalog catalog.Catalog
+	events  events.Recorder
+	metrics *metrics.Tenants
+	// connect sets host, which writes to this cluster.
+	connect func() error
+	host    apply.Writer
+
+	tenants  atomic.Pointer[watch.Objects]
+	platform atomic.Pointer[platform]
+
+	mutex   sync.Mutex
+	workers map[types.NamespacedName]*worker
+}
+
+// platform is the HyperConverged and the cluster's facts, or why they are not known.
+type platform struct {
+	component.Input
+	err error
+	// digest covers all of it that tenants depend on.
+	digest string
+}
+
+func (d *dispatcher) dispatch(ctx, lifetime context.Context) error {
+	tenants, err := d.engine.Writer().Cache.Objects(ctx, watch.Query{Kind: kinds.TenantCluster})
+	if watch.IsNotServed(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	d.tenants.Store(tenants)
+	d.metrics.Follow(tenants)
+	d.mutex.Lock()
+	for key, w := range d.workers {
+		if tenants.Get(key.Namespace, key.Name) == nil {
+			w.passes.Wake()
+		}
+	}
+	d.mutex.Unlock()
+	all := tenants.List()
+	if len(all) == 0 {
+		return nil
+	}
+	if err := d.connect(); err != nil {
+		return err
+	}
+	current := d.observe(ctx)
+	d.platform.Store(current)
+
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	for _, live := range all {
+		key := types.NamespacedName{Namespace: live.GetNamespace(), Name: live.GetName()}
+		w := d.workers[key]
+		if w == nil {
+			w = d.start(lifetime, key)
+			d.workers[key] = w
+		}
+		if news := live.GetResourceVersion() + current.digest; news != w.told {
+			w.told = news
+			w.passes.Wake()
+		}
+	}
+	return current.err
+}
+
+func (d *dispatcher) observe(ctx context.Context) *platform {
+	var hyperConverged jsontree.Object
+	store, err := d.engine.Writer().Cache.Objects(ctx, watch.Query{Kind: kinds.HyperConverged})
+	if err != nil && !watch.IsNotServed(err) {
+		return &platform{err: err}
+	} else if err == nil {
+		if live := store.Get(d.engine.Namespace(), hcov1.Name); live != nil {
+			hyperConverged = live.Object
+		}
+	}
+	in, err := d.engine.Observe(ctx, hyperConverged)
+	if err != nil {
+		return &platform{err: err}
+	}
+	return &platform{Input: in, digest: jsontree.Digest([]any{in.Spec.Tenancy, in.Spec.Deployment.ImageMirrors, in.Proxy(), in.Cluster.OpenShift})}
+}
+
+// wake tells the workers of a namespace, or all, that something has changed.
+func (d *dispatcher) wake(namespace string) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	for key, w := range d.workers {
+		if namespace == "" || namespace == key.Namespace {
+			w.passes.Wake()
+		}
+	}
+}
+
+// dismiss ends a worker, unless its TenantCluster has been made again.
+func (d *dispatcher) dismiss(w *worker) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if w.live() == nil {
+		delete(d.workers, w.key)
+		w.stop()
+	}
+}

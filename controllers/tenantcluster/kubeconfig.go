@@ -1,0 +1,120 @@
+package tenantcluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/guest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/tenant"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+	tenancyv1alpha1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/tenancy/v1alpha1"
+)
+
+// secret is the watch of one Secret that holds a kubeconfig.
+type secret struct {
+	name  string
+	store *watch.Objects
+	stop  context.CancelFunc
+	// config is the kubeconfig as last read, or nil if it could not be used.
+	config *rest.Config
+}
+
+func (s *secret) close() {
+	if s.stop != nil {
+		s.stop()
+	}
+	*s = secret{}
+}
+
+func (p *pass) readKubeconfigs(ctx context.Context) (err error) {
+	if p.in.Kubeconfig, err = p.read(ctx, &p.kubeconfig, p.in.Spec.KubeconfigSecret); err != nil {
+		return err
+	}
+	if external := p.in.Spec.ExternalInfra; external != nil {
+		p.in.InfraKubeconfig, err = p.read(ctx, &p.infraKubeconfig, external.KubeconfigSecret)
+	} else {
+		p.infraKubeconfig.close()
+	}
+	return err
+}
+
+// read fails only if the Secret cannot be watched. What is wrong with its content goes to p.unusable.
+func (p *pass) read(ctx context.Context, watched *secret, named tenancyv1alpha1.SecretKey) (tenant.Kubeconfig, error) {
+	if watched.name != named.Name {
+		watched.close()
+		wake := p.passes.Wake
+		watched.name, watched.store = named.Name, watch.NewObjects(p.host.Cache.Dynamic,
+			watch.Query{Kind: kinds.Secret, Namespace: p.key.Namespace, Name: named.Name},
+			watch.Hooks[*unstructured.Unstructured]{Changed: func(string) { wake() }})
+		running, stop := context.WithCancel(p.lifetime)
+		watched.stop = stop
+		go watched.store.Run(running)
+	}
+	watched.config = nil
+	if err := watched.store.Wait(ctx); err != nil {
+		return tenant.Kubeconfig{}, err
+	}
+	key, text, err := entryOf(watched.store.Get(p.key.Namespace, named.Name), named.Key)
+	if err == nil {
+		watched.config, err = guest.ConfigOf(text, p.key.Namespace)
+	}
+	if err != nil {
+		p.unusable = errors.Join(p.unusable, fmt.Errorf("the kubeconfig in Secret %s cannot be used: %w", named.Name, err))
+	}
+	return tenant.Kubeconfig{Secret: named.Name, Key: key, Digest: jsontree.Digest(text)}, nil
+}
+
+func entryOf(live *unstructured.Unstructured, asked string) (key string, text []byte, err error) {
+	if live == nil {
+		return "", nil, errors.New("the Secret does not exist")
+	}
+	var stored corev1.Secret
+	if err := jsontree.Convert(live.Object, &stored); err != nil {
+		return "", nil, err
+	}
+	keys := []string{asked}
+	if asked == "" {
+		keys = []string{"value", "kubeconfig"}
+	}
+	for _, key := range keys {
+		if text, exists := stored.Data[key]; exists {
+			return key, text, nil
+		}
+	}
+	return "", nil, fmt.Errorf("the Secret has no key among %q", keys)
+}
+
+// link is the connection to a tenant, for one kubeconfig.
+type link struct {
+	*guest.Link
+	digest string
+}
+
+func (l *link) close() {
+	if l.Link != nil {
+		l.Close()
+	}
+	*l = link{}
+}
+
+// reach sets p.there, and returns p.unreachable. It does not wait.
+func (p *pass) reach() error {
+	if p.there != nil {
+		return p.unreachable
+	}
+	if p.link.digest != p.in.Kubeconfig.Digest {
+		p.link.close()
+		p.link = link{guest.Connect(p.lifetime, p.kubeconfig.config, p.passes.Wake), p.in.Kubeconfig.Digest}
+	}
+	cache, err := p.link.Cache()
+	p.there, p.unreachable = &site{Writer: apply.Writer{Cache: cache, Everywhere: true}, link: p.link.Link}, err
+	return err
+}

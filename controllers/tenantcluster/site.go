@@ -1,0 +1,127 @@
+package tenantcluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/guest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+)
+
+// site is a cluster that a pass writes to: this one, or the tenant.
+type site struct {
+	apply.Writer
+	// link is nil for this cluster.
+	link    *guest.Link
+	results []apply.Result
+}
+
+// takenError says that an object of a name that we need is not ours.
+type takenError struct{ object string }
+
+func (e takenError) Error() string {
+	return e.object + " exists and is not this TenantCluster's; remove it, or turn off the part that needs its name"
+}
+
+// explain words the failure of a request. Nothing that a tenant's server says gets past it unchecked.
+func (s *site) explain(doing string, err error) error {
+	if err == nil || s.link == nil {
+		return err
+	}
+	if !watch.IsNotServed(err) {
+		s.link.Doubt()
+	}
+	return fmt.Errorf("%s in the tenant: %w", doing, guest.Explain(err))
+}
+
+// find returns the object that desired names, whoever has made it, or nil.
+func (s *site) find(ctx context.Context, desired *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	kind, err := s.KindOf(ctx, desired)
+	var live *unstructured.Unstructured
+	if err == nil {
+		live, err = s.Managed(ctx, kind, desired.GetNamespace(), desired.GetName())
+	}
+	if live == nil && err == nil && s.serves(ctx, kind) {
+		live, err = s.Find(ctx, kind, desired.GetNamespace(), desired.GetName())
+	}
+	if watch.IsNotServed(err) {
+		return nil, nil
+	}
+	return live, s.explain("reading "+apply.Describe(desired), err)
+}
+
+func (s *site) serves(ctx context.Context, kind kinds.Kind) bool {
+	if !kind.Is(kinds.Custom) {
+		return true
+	}
+	crds, err := s.Cache.CRDs(ctx)
+	return err != nil || crds.Get("", kind.CRD()) != nil
+}
+
+// checkFree returns a takenError if writing the objects would take over someone else's. Namespaces and CRDs are shared.
+func (s *site) checkFree(ctx context.Context, owner string, objects []*unstructured.Unstructured) error {
+	for _, desired := range objects {
+		if holdsData(desired) {
+			continue
+		}
+		live, err := s.find(ctx, desired)
+		if err != nil {
+			return err
+		}
+		if live != nil && !isOurs(live, owner) {
+			return takenError{apply.Describe(live)}
+		}
+	}
+	return nil
+}
+
+// isOurs goes by the label where the record was removed by hand.
+func isOurs(live *unstructured.Unstructured, owner string) bool {
+	recorded := apply.RecordOf(live).Owner
+	return recorded == owner || recorded == "" && live.GetLabels()[apply.ManagedByLabel] == apply.FieldManager
+}
+
+func holdsData(object *unstructured.Unstructured) bool {
+	return apply.HoldsData(kinds.Kind{GroupVersionKind: object.GroupVersionKind()})
+}
+
+// keep applies objects and, once all of them are in place, prunes the rest of existing. It returns those that are
+// live, and the first whose kind the cluster does not have yet.
+func (s *site) keep(ctx context.Context, owner string, objects, existing []*unstructured.Unstructured) (live []*unstructured.Unstructured, unserved, err error) {
+	for _, desired := range objects {
+		result, failure := s.Apply(ctx, owner, desired)
+		switch failure = s.explain("applying "+apply.Describe(desired), failure); {
+		case failure == nil:
+			s.results, live = append(s.results, result), append(live, result.Live)
+		case !watch.IsNotServed(failure):
+			err = errors.Join(err, failure)
+		case desired.GroupVersionKind() != kinds.VolumeSnapshotClass.GroupVersionKind && unserved == nil: // Snapshots are optional.
+			unserved = failure
+		}
+	}
+	if err != nil {
+		return live, unserved, err
+	}
+	return live, unserved, s.deleteAll(ctx, slices.DeleteFunc(slices.Clone(existing), func(old *unstructured.Unstructured) bool {
+		return slices.ContainsFunc(objects, func(desired *unstructured.Unstructured) bool { return apply.IsSame(old, desired) })
+	}))
+}
+
+// deleteAll goes backwards, so that pods go before their rights.
+func (s *site) deleteAll(ctx context.Context, objects []*unstructured.Unstructured) (err error) {
+	for _, live := range slices.Backward(objects) {
+		kind, failure := s.KindOf(ctx, live)
+		var result apply.Result
+		if failure == nil {
+			result, failure = s.Delete(ctx, kind, live)
+		}
+		s.results, err = append(s.results, result), errors.Join(err, s.explain("deleting "+apply.Describe(live), failure))
+	}
+	return err
+}

@@ -1,0 +1,148 @@
+package tenantcluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/guest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/loop"
+	"github.com/hyperconverged-operator/hyperconverged/internal/tenant"
+	tenancyv1alpha1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/tenancy/v1alpha1"
+)
+
+// recheck is how often we look again at what no watch shows: volumes in use, and other people's objects.
+const recheck = 10 * time.Second
+
+// worker serves one TenantCluster.
+type worker struct {
+	*dispatcher
+	key    types.NamespacedName
+	passes *loop.Loop
+	// lifetime bounds its watches and connections, which outlast a pass.
+	lifetime context.Context
+	stop     context.CancelFunc
+	// told belongs to the dispatcher. It is what the worker was last woken for.
+	told string
+
+	kubeconfig, infraKubeconfig secret
+	link                        link
+	// hosted keeps what was rendered for drivers, as that parses a release.
+	hosted map[string]rendering
+	// removal is that of the TenantCluster, once it is deleted.
+	removal removal
+}
+
+func (d *dispatcher) start(lifetime context.Context, key types.NamespacedName) *worker {
+	w := &worker{dispatcher: d, key: key, hosted: map[string]rendering{}}
+	w.lifetime, w.stop = context.WithCancel(log.IntoContext(lifetime, log.FromContext(lifetime).WithValues("tenant", key.String())))
+	w.passes = loop.New("serving a tenant", clock.RealClock{}, func(ctx context.Context) (again time.Time, err error) {
+		wait, err := w.reconcile(ctx)
+		if wait > 0 {
+			again = time.Now().Add(wait)
+		}
+		return again, err
+	})
+	go w.passes.Run(w.lifetime)
+	return w
+}
+
+func (w *worker) live() *unstructured.Unstructured {
+	return w.tenants.Load().Get(w.key.Namespace, w.key.Name)
+}
+
+// pass is the work of one look at a TenantCluster.
+type pass struct {
+	*worker
+	object *unstructured.Unstructured
+	in     tenant.Input
+	// platformDigest stands for in.Platform.
+	platformDigest string
+	// allowance is what the namespace may have, and refusals what was asked beyond that.
+	allowance tenant.Allowance
+	refusals  []string
+	// unusable is why a kubeconfig cannot be used.
+	unusable error
+
+	here site
+	// there is the tenant, once a part has needed it. It has no cache while unreachable is set.
+	there       *site
+	unreachable error
+
+	parts []*part
+	// failure is one that kept the pass from looking at any part.
+	failure error
+}
+
+// reconcile returns how soon it wants to run again, or 0 if it can wait to be woken.
+func (w *worker) reconcile(ctx context.Context) (time.Duration, error) {
+	p := &pass{worker: w, object: w.live(), here: site{Writer: w.host}}
+	p.in.TenantCluster = &tenancyv1alpha1.TenantCluster{}
+	p.in.Namespace, p.in.Name = w.key.Namespace, w.key.Name
+	if p.object == nil || p.object.GetDeletionTimestamp() != nil && !slices.Contains(p.object.GetFinalizers(), FinalizerName) {
+		return 0, p.forget(ctx)
+	}
+	if err := jsontree.Convert(p.object.Object, p.in.TenantCluster); err != nil {
+		return 0, fmt.Errorf("reading the TenantCluster: %w", err)
+	}
+
+	var next time.Duration
+	var err error
+	if p.failure = p.observe(ctx); p.in.DeletionTimestamp != nil {
+		next, err = p.remove(ctx)
+	} else if p.failure == nil {
+		p.failure = p.converge(ctx)
+	}
+	if p.there == nil {
+		w.link.close()
+	}
+	if !apply.IsOutrun(p.failure) {
+		err = errors.Join(err, p.report(ctx), p.failure)
+	}
+	for _, part := range p.parts {
+		if err = errors.Join(err, part.failure); part.isBlocked && next == 0 {
+			next = recheck
+		}
+	}
+	return next, err
+}
+
+// observe gathers what rendering needs. After an error nothing is known well enough to act on.
+func (p *pass) observe(ctx context.Context) error {
+	platform := p.platform.Load()
+	if platform.err != nil {
+		return fmt.Errorf("reading the platform's settings: %w", platform.err)
+	}
+	p.in.Platform, p.platformDigest = platform.Input, platform.digest
+	p.allowance = tenant.AllowanceOf(platform.Spec.Tenancy, p.in.Namespace)
+	p.refusals = p.allowance.Restrict(&p.in.Spec)
+	return p.readKubeconfigs(ctx)
+}
+
+func (p *pass) converge(ctx context.Context) (err error) {
+	// Nothing may run without the finalizer, or its load balancers could outlive the tenant.
+	if p.object, err = p.host.Amend(ctx, p.tenants.Load(), p.object, func(object *unstructured.Unstructured) {
+		controllerutil.AddFinalizer(object, FinalizerName)
+	}); err != nil {
+		return err
+	}
+	if err := p.listParts(ctx); err != nil {
+		return err
+	}
+	inTenant, cancel := context.WithTimeout(ctx, guest.Timeout)
+	defer cancel()
+	for _, part := range p.parts {
+		p.keep(ctx, inTenant, part)
+	}
+	return nil
+}

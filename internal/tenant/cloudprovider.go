@@ -1,0 +1,96 @@
+package tenant
+
+import (
+	"maps"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	tenancyv1alpha1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/tenancy/v1alpha1"
+)
+
+const cloudManagerName = "cloud-controller-manager"
+
+var cloudManager = embedded("cloud-provider.yaml")
+
+// cloudConfig writes out its booleans, as the program takes three of them for true.
+type cloudConfig struct {
+	Kubeconfig   string                       `json:"kubeconfig,omitempty"`
+	Namespace    string                       `json:"namespace"`
+	InfraLabels  map[string]string            `json:"infraLabels"`
+	LoadBalancer tenancyv1alpha1.LoadBalancer `json:"loadBalancer"`
+	InstancesV2  struct {
+		Enabled              bool `json:"enabled"`
+		ZoneAndRegionEnabled bool `json:"zoneAndRegionEnabled"`
+	} `json:"instancesV2"`
+}
+
+func isOn(enabled *bool) bool { return enabled == nil || *enabled }
+
+// WantsCloudProvider reports whether the cloud controller manager has anything to do.
+func WantsCloudProvider(spec tenancyv1alpha1.CloudProvider) bool {
+	return isOn(spec.LoadBalancer.Enabled) || isOn(spec.InstancesV2.Enabled)
+}
+
+// RenderCloudProvider returns the cloud controller manager.
+func RenderCloudProvider(in Input) (Part, error) {
+	config := in.cloudConfig()
+	text, err := yaml.Marshal(config)
+	if err != nil {
+		return Part{}, err
+	}
+	objects, err := cloudManager.fill(in, map[string]string{"CLOUD_CONFIG": string(text), "KUBECONFIG": kubeconfigPath})
+	if err != nil {
+		return Part{}, err
+	}
+	deployment := objects[len(objects)-1]
+	in.mountKubeconfigs(deployment, true)
+	in.confine(deployment)
+
+	access, err := in.access(cloudManagerName, CloudProviderRules(in.Spec.CloudProvider))
+	if err != nil {
+		return Part{}, err
+	}
+	objects, err = in.host(CloudProvider, slices.Concat(access, objects))
+	if err != nil || !config.InstancesV2.ZoneAndRegionEnabled || in.Spec.ExternalInfra != nil {
+		return Part{Host: objects}, err
+	}
+	// No namespace has a colon, so no two tenants share this name.
+	zones, err := in.grant(kinds.ClusterRole, kinds.ClusterRoleBinding, "hco-tenant-zones:"+in.Namespace+":"+in.Name,
+		in.Name+"-"+cloudManagerName, []rbacv1.PolicyRule{allow("", "nodes", "get")})
+	return Part{Host: slices.Concat(zones, objects)}, err
+}
+
+func (in Input) cloudConfig() cloudConfig {
+	asked := in.Spec.CloudProvider
+	config := cloudConfig{Namespace: in.infraNamespace(), InfraLabels: map[string]string{}, LoadBalancer: asked.LoadBalancer}
+	maps.Copy(config.InfraLabels, asked.InfraLabels)
+	config.InfraLabels[UIDLabel] = string(in.UID)
+	config.LoadBalancer.Enabled = new(isOn(asked.LoadBalancer.Enabled))
+	config.InstancesV2.Enabled = isOn(asked.InstancesV2.Enabled)
+	config.InstancesV2.ZoneAndRegionEnabled = config.InstancesV2.Enabled && asked.InstancesV2.ZoneAndRegionEnabled
+	if in.Spec.ExternalInfra != nil {
+		config.Kubeconfig = infraKubeconfigPath
+	}
+	return config
+}
+
+// CloudProviderRules returns what the features that are on need beside the virtual machines.
+func CloudProviderRules(spec tenancyv1alpha1.CloudProvider) []rbacv1.PolicyRule {
+	var rules []rbacv1.PolicyRule
+	writesEndpoints := isOn(spec.LoadBalancer.Enabled) && spec.LoadBalancer.EnableEPSController
+	if isOn(spec.InstancesV2.Enabled) || writesEndpoints {
+		rules = append(rules, allow("kubevirt.io", "virtualmachineinstances", "get", "list"))
+	}
+	if isOn(spec.LoadBalancer.Enabled) {
+		rules = append(rules, allow("", "services", "get", "create", "update", "delete"))
+	}
+	if writesEndpoints {
+		rules = append(rules, allow("", "services", "list", "watch"),
+			allow("discovery.k8s.io", "endpointslices", "list", "watch", "create", "update", "delete"),
+			allow("discovery.k8s.io", "endpointslices/restricted", "create")) // OpenShift asks for it of addresses of pods.
+	}
+	return rules
+}

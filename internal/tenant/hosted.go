@@ -1,0 +1,98 @@
+package tenant
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/render"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
+)
+
+// IsHostable reports whether a component is a driver that a catalog defines. A built-in one serves this cluster's nodes.
+func IsHostable(c component.Component) bool { return c.Driver != nil && c.Operator.Values != nil }
+
+// RenderHosted splits the newest release of a driver: its operator runs here, and all that it acts on is in the tenant.
+func RenderHosted(in Input, c component.Component, releases catalog.Catalog) (Part, error) {
+	release := installstrategy.Release{Component: c.Name, Version: releases.Newest(c.Name), Deployment: c.Operator.Deployment}
+	if release.Version == "" {
+		return Part{}, errors.New("the catalog has no release of it")
+	}
+	var err error
+	if release.Objects, err = releases.Read(c.Name, release.Version); err != nil {
+		return Part{}, err
+	}
+	guestNamespace := c.Name + "-csi-driver"
+	host, hostErr := in.generate(c, release, in.Namespace, guestNamespace)
+	guest, guestErr := in.generate(c, release, guestNamespace, guestNamespace)
+	resource, resourceErr := render.Operand(c, in.platformFor(c, guestNamespace))
+	if err := cmp.Or(hostErr, guestErr, resourceErr); err != nil {
+		return Part{}, err
+	}
+	resource.Owner, resource.Platform = GuestOwner(c.Name), ""
+	resource.Desired.SetLabels(map[string]string{apply.ManagedByLabel: apply.FieldManager})
+
+	isOperator := func(object *unstructured.Unstructured) bool {
+		return object.GetKind() == kinds.Deployment.Kind && object.GetName() == release.Deployment
+	}
+	operator := host[slices.IndexFunc(host, isOperator)]
+	if len(jsontree.Objects(operator.Object, "spec.template.spec.containers")) == 0 {
+		return Part{}, fmt.Errorf("%s has no container", apply.Describe(operator))
+	}
+	in.mountKubeconfigs(operator, false)
+	appendItems(firstContainer(operator), "args", "--guest-kubeconfig="+kubeconfigPath)
+
+	part := Part{Resource: &resource.Operand, CSIDriver: c.Driver.CSIDriver, Guest: []*unstructured.Unstructured{privilegedNamespace(guestNamespace)}}
+	for _, object := range guest {
+		switch {
+		case object.GroupVersionKind().Group == kinds.ValidatingWebhookConfiguration.Group:
+			return Part{}, fmt.Errorf("it cannot be hosted, as the tenant could not reach the pods behind %s", apply.Describe(object))
+		case !isOperator(object) && object.GetKind() != kinds.Service.Kind:
+			part.Guest = append(part.Guest, object)
+		}
+	}
+	host = slices.DeleteFunc(host, func(object *unstructured.Unstructured) bool {
+		kind, _ := kinds.Of(object.GroupVersionKind())
+		return object.GetNamespace() != in.Namespace || !slices.Contains(HostKinds, kind) || kind == kinds.Deployment
+	})
+	part.Host, err = in.host(c.Name, append(host, operator))
+	return part, err
+}
+
+func (in Input) generate(c component.Component, release installstrategy.Release, namespace, guestNamespace string) ([]*unstructured.Unstructured, error) {
+	values := c.Operator.Values(in.platformFor(c, namespace))
+	maps.Copy(values, map[string]string{"CONTROLPLANE_NAMESPACE": in.Namespace, "GUEST_NAMESPACE": guestNamespace})
+	strategy, err := installstrategy.Generate(release, installstrategy.Settings{
+		Namespace: namespace, Mirrors: in.Platform.Spec.Deployment.ImageMirrors, Proxy: in.Platform.Proxy(), LogLevel: in.Spec.LogLevel, Values: values,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("release %s cannot be used: %w", release.Version, err)
+	}
+	return strategy.Objects()
+}
+
+// platformFor stands the tenant's settings in for those that the HyperConverged has for its own copy of a driver.
+func (in Input) platformFor(c component.Component, namespace string) component.Input {
+	platform := in.Platform
+	platform.HyperConverged = platform.DeepCopy()
+	platform.Namespace = namespace
+	platform.Spec.Components = map[string]hcov1.Component{c.Name: {LogLevel: in.Spec.LogLevel}}
+	return platform
+}
+
+// privilegedNamespace admits a driver's node plugin.
+func privilegedNamespace(name string) *unstructured.Unstructured {
+	namespace := kinds.Namespace.Object("", name)
+	namespace.SetLabels(map[string]string{"pod-security.kubernetes.io/enforce": "privileged"})
+	return namespace
+}

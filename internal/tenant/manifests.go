@@ -1,0 +1,57 @@
+package tenant
+
+import (
+	"cmp"
+	"embed"
+	"maps"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
+	"github.com/hyperconverged-operator/hyperconverged/internal/placeholder"
+)
+
+//go:embed manifests
+var files embed.FS
+
+type manifests func() ([]*unstructured.Unstructured, error)
+
+func embedded(name string) manifests {
+	return sync.OnceValues(func() ([]*unstructured.Unstructured, error) {
+		text, err := files.ReadFile("manifests/" + name)
+		if err != nil {
+			return nil, err
+		}
+		return catalog.Parse(name, text)
+	})
+}
+
+// fill returns copies, with the values that all manifests share and some more.
+func (m manifests) fill(in Input, more map[string]string) ([]*unstructured.Unstructured, error) {
+	values := map[string]string{"LOG_LEVEL": in.Spec.LogLevel.Verbosity(), "CLUSTER_NAME": in.clusterName(), "INFRA_NAMESPACE": in.infraNamespace()}
+	for variable, image := range Images() {
+		values[variable] = in.Platform.Image(cmp.Or(in.Platform.Env.Get(variable), image))
+	}
+	maps.Copy(values, more)
+
+	templates, err := m()
+	if err != nil {
+		return nil, err
+	}
+	objects := clone(templates)
+	for _, object := range objects {
+		if err := placeholder.Fill(object.Object, values); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+func clone(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
+	copies := make([]*unstructured.Unstructured, len(objects))
+	for i, object := range objects {
+		copies[i] = object.DeepCopy()
+	}
+	return copies
+}

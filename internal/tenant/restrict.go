@@ -1,0 +1,78 @@
+package tenant
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+	tenancyv1alpha1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/tenancy/v1alpha1"
+)
+
+// Allowance is all that the allowlist grants to one namespace.
+type Allowance hcov1.TenantGrant
+
+// AllowanceOf unites the entries for a namespace.
+func AllowanceOf(tenancy hcov1.Tenancy, namespace string) Allowance {
+	var sum Allowance
+	for _, grant := range tenancy.Allowlist {
+		if !covers(grant.Namespaces, namespace) {
+			continue
+		}
+		if grant.ZoneLookup != nil && *grant.ZoneLookup {
+			sum.ZoneLookup = grant.ZoneLookup
+		}
+		sum.Tolerations = append(sum.Tolerations, grant.Tolerations...)
+		sum.StorageClasses = append(sum.StorageClasses, grant.StorageClasses...)
+		sum.Drivers = append(sum.Drivers, grant.Drivers...)
+	}
+	return sum
+}
+
+// Hosts reports whether a driver's operator may run.
+func (a Allowance) Hosts(driver string) bool { return covers(a.Drivers, driver) }
+
+func covers(allowed []string, name string) bool {
+	return slices.Contains(allowed, "*") || name != "" && slices.Contains(allowed, name)
+}
+
+// Restrict takes out of a spec what is not allowed or not valid, and names each. The rest still applies, so that no
+// fault in a spec can keep alive a right that was taken away.
+func (a Allowance) Restrict(spec *tenancyv1alpha1.TenantClusterSpec) (refusals []string) {
+	refuses := func(isAllowed bool, what, list string) bool {
+		if !isAllowed {
+			refusals = append(refusals, fmt.Sprintf("%s is left out: spec.tenancy.allowlist of the HyperConverged must grant it to this namespace, under %s", what, list))
+		}
+		return !isAllowed
+	}
+	isExternal := spec.ExternalInfra != nil // There, its kubeconfig's own rights decide.
+	if zones := &spec.CloudProvider.InstancesV2.ZoneAndRegionEnabled; *zones {
+		*zones = !refuses(isExternal || a.ZoneLookup != nil, "spec.cloudProvider.instancesV2.zoneAndRegionEnabled", "zoneLookup")
+	}
+	spec.Tolerations = slices.DeleteFunc(spec.Tolerations, func(toleration corev1.Toleration) bool {
+		return refuses(covers(a.Tolerations, toleration.Key), fmt.Sprintf("the toleration of %q", toleration.Key), "tolerations")
+	})
+	spec.Storage.Classes = slices.DeleteFunc(spec.Storage.Classes, func(class tenancyv1alpha1.StorageClass) bool {
+		infra := class.InfraStorageClassName
+		return refuses(isExternal || infra == "" || covers(a.StorageClasses, infra), "storage class "+class.Name+" on "+infra, "storageClasses")
+	})
+	spec.Storage.Drivers = slices.DeleteFunc(spec.Storage.Drivers, func(driver string) bool {
+		return refuses(a.Hosts(driver), fmt.Sprintf("driver %q", driver), "drivers")
+	})
+	return slices.Concat(refusals, dropInvalid(spec.Labels, "spec.labels"), dropInvalid(spec.NodeSelector, "spec.nodeSelector"),
+		dropInvalid(spec.CloudProvider.InfraLabels, "spec.cloudProvider.infraLabels"))
+}
+
+func dropInvalid(labels map[string]string, path string) (refusals []string) {
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if faults := append(validation.IsQualifiedName(key), validation.IsValidLabelValue(labels[key])...); len(faults) > 0 {
+			refusals = append(refusals, fmt.Sprintf("%s[%q] is left out: %s", path, key, strings.Join(faults, ", ")))
+			delete(labels, key)
+		}
+	}
+	return refusals
+}

@@ -1,0 +1,87 @@
+// Package tenant renders what a TenantCluster asks for. It is pure.
+package tenant
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	tenancyv1alpha1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/tenancy/v1alpha1"
+)
+
+const (
+	// UIDLabel has a TenantCluster's uid. It is on the Services that its cloud controller manager makes.
+	UIDLabel = "tenancy.hco.kubevirt.io/uid"
+	// nameLabel and partLabel select the pods that run here.
+	nameLabel, partLabel = "tenancy.hco.kubevirt.io/tenant", "tenancy.hco.kubevirt.io/part"
+)
+
+// The built-in parts. No component of a catalog can have these names.
+const (
+	CloudProvider = "CloudProvider"
+	Storage       = "Storage"
+)
+
+// HostKinds are all that a part can have here. The cluster-scoped ones are for zone lookup alone.
+var HostKinds = []kinds.Kind{
+	kinds.ServiceAccount, kinds.ClusterRole, kinds.Role, kinds.ClusterRoleBinding, kinds.RoleBinding, kinds.ConfigMap, kinds.Service, kinds.Deployment,
+}
+
+// GuestKinds are where a part's leftovers are looked for in the tenant, besides the kinds that it has now.
+func GuestKinds(part string) []kinds.Kind {
+	if part == Storage {
+		return []kinds.Kind{kinds.StorageClass}
+	}
+	return append([]kinds.Kind{kinds.StorageClass, kinds.CSIDriver, kinds.DaemonSet}, HostKinds...)
+}
+
+// Input is all that rendering may depend on.
+type Input struct {
+	// TenantCluster has been through Restrict.
+	*tenancyv1alpha1.TenantCluster
+	Platform component.Input
+	// Kubeconfig reaches the tenant, and InfraKubeconfig an external infrastructure.
+	Kubeconfig, InfraKubeconfig Kubeconfig
+}
+
+// Kubeconfig is a checked entry of a Secret.
+type Kubeconfig struct{ Secret, Key, Digest string }
+
+// Part is one program that serves a tenant.
+type Part struct {
+	// Host objects are in this cluster, and Guest objects in the tenant. Each list is in the order of applying.
+	Host, Guest []*unstructured.Unstructured
+	// Resource is what a hosted driver's operator acts on, in the tenant.
+	Resource *apply.Operand
+	// CSIDriver is the name under which it serves volumes, if it does.
+	CSIDriver string
+}
+
+// Owner returns the name of a part's inventory.
+func Owner(cluster *tenancyv1alpha1.TenantCluster, part string) string {
+	return "tenant/" + cluster.Namespace + "/" + cluster.Name + "/" + part
+}
+
+// GuestOwner returns the name of a part's inventory in the tenant. It names no TenantCluster, so that one which is
+// made again, or moved, carries on with what is there.
+func GuestOwner(part string) string { return "tenant/" + part }
+
+// Selector selects a tenant's objects in its namespace.
+func Selector(cluster *tenancyv1alpha1.TenantCluster) string { return nameLabel + "=" + cluster.Name }
+
+// PodSelector selects the pods that run here for a part.
+func PodSelector(cluster *tenancyv1alpha1.TenantCluster, part string) string {
+	return Selector(cluster) + "," + partLabel + "=" + part
+}
+
+func (in Input) clusterName() string { return cmp.Or(in.Spec.ClusterName, in.Name) }
+
+func (in Input) infraNamespace() string {
+	if external := in.Spec.ExternalInfra; external != nil {
+		return external.Namespace
+	}
+	return in.Namespace
+}
