@@ -2,6 +2,312 @@
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: fleetsources.fleet.hco.kubevirt.io
+spec:
+  group: fleet.hco.kubevirt.io
+  names:
+    categories:
+    - fleet
+    kind: FleetSource
+    listKind: FleetSourceList
+    plural: fleetsources
+    singular: fleetsource
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.registries.count
+      name: Registries
+      type: integer
+    - jsonPath: .status.users.count
+      name: Users
+      type: integer
+    - jsonPath: .status.plugins.count
+      name: Plugins
+      type: integer
+    - jsonPath: .status.problemCount
+      name: Problems
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: FleetSource is a server that gives this cluster its registries,
+          SSH users and add-ons. It counts only in the operator's namespace.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec is where the server is, and what it may decide.
+            properties:
+              allowedPlugins:
+                description: allowedPlugins names the components that the server may
+                  turn on and choose a version for. If omitted, none.
+                items:
+                  maxLength: 63
+                  type: string
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: set
+              apiKeySecret:
+                description: apiKeySecret holds this cluster's key. A new key is used
+                  at once.
+                properties:
+                  key:
+                    default: apiKey
+                    description: key is the entry's.
+                    maxLength: 253
+                    type: string
+                  name:
+                    description: name is the Secret's.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+              caBundle:
+                description: caBundle is the PEM certificates that the server's must
+                  be signed by. If omitted, the system's are trusted.
+                maxLength: 262144
+                type: string
+                x-kubernetes-validations:
+                - message: must hold no private key
+                  rule: '!self.contains(''PRIVATE KEY'')'
+              cluster:
+                description: cluster is this cluster's id at the server.
+                maxLength: 253
+                pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
+                type: string
+              interval:
+                default: 30s
+                description: interval is the time from the end of one poll to the
+                  next, to which up to a tenth is added at random.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration from 1s to 24h, such as 30s
+                  rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                    >= duration('1s') && duration(self) <= duration('24h')
+              namespaceSelector:
+                description: namespaceSelector chooses the namespaces that get the
+                  Secrets fleet-registry-ID and fleet-ssh-keys. If omitted, none does,
+                  and {} chooses all.
+                properties:
+                  matchExpressions:
+                    items:
+                      properties:
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        values:
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+              organization:
+                description: organization is the id under which the server lists users
+                  and registries.
+                maxLength: 253
+                pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
+                type: string
+              serviceAccounts:
+                description: serviceAccounts names the accounts, in each selected
+                  namespace, whose imagePullSecrets get the registries. Their other
+                  entries stay, and an account that does not exist is not created.
+                items:
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                  type: string
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: set
+              url:
+                description: url is the server's address, without /v3. Redirects are
+                  not followed.
+                maxLength: 2048
+                type: string
+                x-kubernetes-validations:
+                - message: must start with https://, or with http:// for a loopback
+                    address
+                  rule: self.matches('^https://[^/]') || self.matches('^http://(localhost|127([.][0-9]+){3}|[[]::1[]])(:[0-9]+)?(/|$)')
+                - message: must have no user, password, query, fragment or space
+                  rule: '!self.matches(''[@?# ]'')'
+            required:
+            - apiKeySecret
+            - cluster
+            - organization
+            - url
+            type: object
+          status:
+            description: status is how the cluster follows it.
+            properties:
+              conditions:
+                description: conditions are Ready and Degraded.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              namespaces:
+                description: namespaces is how many are selected.
+                format: int32
+                type: integer
+              observedGeneration:
+                description: observedGeneration is the generation of the spec that
+                  this status is about.
+                format: int64
+                type: integer
+              plugins:
+                description: plugins is the state of that list.
+                properties:
+                  count:
+                    description: count is how many of its items are mirrored.
+                    format: int32
+                    type: integer
+                  lastSuccessTime:
+                    description: lastSuccessTime is when the list was last fetched,
+                      as of the last change. A poll that brings nothing new is not
+                      written here, only to the metrics.
+                    format: date-time
+                    type: string
+                  message:
+                    description: message is why the list is not being followed, if
+                      it is not.
+                    type: string
+                type: object
+              problemCount:
+                description: problemCount is how many problems there are with single
+                  items.
+                format: int32
+                type: integer
+              problems:
+                description: problems lists the first of them. The other items are
+                  not held up.
+                items:
+                  properties:
+                    kind:
+                      description: kind is Registry, User or Plugin, or else the kind
+                        of an object that could not be written.
+                      type: string
+                    message:
+                      description: message is the cause.
+                      type: string
+                    name:
+                      description: name is the item's id, or the object's namespace
+                        and name.
+                      type: string
+                  required:
+                  - kind
+                  - message
+                  - name
+                  type: object
+                maxItems: 50
+                type: array
+                x-kubernetes-list-type: atomic
+              registries:
+                description: registries is the state of that list.
+                properties:
+                  count:
+                    description: count is how many of its items are mirrored.
+                    format: int32
+                    type: integer
+                  lastSuccessTime:
+                    description: lastSuccessTime is when the list was last fetched,
+                      as of the last change. A poll that brings nothing new is not
+                      written here, only to the metrics.
+                    format: date-time
+                    type: string
+                  message:
+                    description: message is why the list is not being followed, if
+                      it is not.
+                    type: string
+                type: object
+              users:
+                description: users is the state of that list.
+                properties:
+                  count:
+                    description: count is how many of its items are mirrored.
+                    format: int32
+                    type: integer
+                  lastSuccessTime:
+                    description: lastSuccessTime is when the list was last fetched,
+                      as of the last change. A poll that brings nothing new is not
+                      written here, only to the metrics.
+                    format: date-time
+                    type: string
+                  message:
+                    description: message is why the list is not being followed, if
+                      it is not.
+                    type: string
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: hyperconvergeds.hco.kubevirt.io
 spec:
   group: hco.kubevirt.io
@@ -6494,6 +6800,145 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: plugins.fleet.hco.kubevirt.io
+spec:
+  group: fleet.hco.kubevirt.io
+  names:
+    categories:
+    - fleet
+    kind: Plugin
+    listKind: PluginList
+    plural: plugins
+    singular: plugin
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.implementation
+      name: Implementation
+      type: string
+    - jsonPath: .spec.version
+      name: Version
+      type: string
+    - jsonPath: .spec.source
+      name: Source
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Plugin mirrors an add-on that a FleetSource asks for, under its
+          id. It takes effect only if allowedPlugins lists it.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec is what the server lists. An edit is undone.
+            properties:
+              description:
+                description: description is the server's.
+                type: string
+              implementation:
+                description: implementation names a component.
+                type: string
+              source:
+                description: source is the FleetSource that lists it.
+                type: string
+              type:
+                description: type is the server's word for its sort, such as csi.
+                type: string
+              version:
+                description: version is a release of it in the operator's catalog.
+                type: string
+            required:
+            - implementation
+            - source
+            - version
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: registries.fleet.hco.kubevirt.io
+spec:
+  group: fleet.hco.kubevirt.io
+  names:
+    categories:
+    - fleet
+    kind: Registry
+    listKind: RegistryList
+    plural: registries
+    singular: registry
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.serverAddress
+      name: Server
+      type: string
+    - jsonPath: .spec.provider
+      name: Provider
+      type: string
+    - jsonPath: .spec.expiresAt
+      name: Expires
+      type: string
+    - jsonPath: .spec.source
+      name: Source
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Registry mirrors an image registry of a FleetSource, under its
+          id. Its credentials are in the Secret fleet-credentials-ID beside it.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec is what the server lists. An edit is undone.
+            properties:
+              description:
+                description: description is the server's.
+                type: string
+              expiresAt:
+                description: expiresAt is when the credentials end, if they do. New
+                  ones are asked for before then.
+                format: date-time
+                type: string
+              provider:
+                description: provider tells what sort of credentials it takes.
+                type: string
+              serverAddress:
+                description: serverAddress is the registry's host, with any port and
+                  path.
+                type: string
+              source:
+                description: source is the FleetSource that lists it.
+                type: string
+            required:
+            - serverAddress
+            - source
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: tenantclusters.tenancy.hco.kubevirt.io
 spec:
   group: tenancy.hco.kubevirt.io
@@ -6543,8 +6988,8 @@ spec:
                   infraLabels:
                     additionalProperties:
                       type: string
-                    description: infraLabels are put on the Services and disks that
-                      are made for the tenant.
+                    description: infraLabels are put on the Services that back the
+                      tenant's load balancers.
                     maxProperties: 64
                     type: object
                   instancesV2:
@@ -6802,6 +7247,78 @@ spec:
     subresources:
       status: {}
 ---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: users.fleet.hco.kubevirt.io
+spec:
+  group: fleet.hco.kubevirt.io
+  names:
+    categories:
+    - fleet
+    kind: User
+    listKind: UserList
+    plural: users
+    singular: user
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.name
+      name: Full name
+      type: string
+    - jsonPath: .spec.source
+      name: Source
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: User mirrors a person of a FleetSource, under their id, who may
+          log in to virtual machines.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: spec is what the server lists. An edit is undone.
+            properties:
+              name:
+                description: name is the person's.
+                type: string
+              source:
+                description: source is the FleetSource that lists it.
+                type: string
+              sshKeys:
+                description: sshKeys are their public keys, ordered by fingerprint.
+                items:
+                  properties:
+                    fingerprint:
+                      description: fingerprint is the key's SHA-256, as ssh-keygen
+                        -l prints it.
+                      type: string
+                    key:
+                      description: key is the key's type and value, without options
+                        or a comment.
+                      pattern: ^[a-z0-9@.-]+ [A-Za-z0-9+/]+=*$
+                      type: string
+                  required:
+                  - fingerprint
+                  - key
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+            required:
+            - source
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -6847,6 +7364,19 @@ rules:
   - hco.kubevirt.io
   resources:
   - hyperconvergeds/status
+  verbs:
+  - update
+- apiGroups:
+  - tenancy.hco.kubevirt.io
+  resources:
+  - tenantclusters
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - tenancy.hco.kubevirt.io
+  resources:
+  - tenantclusters/status
   verbs:
   - update
 - apiGroups:
@@ -6992,8 +7522,12 @@ rules:
 - apiGroups:
   - apiextensions.k8s.io
   resourceNames:
+  - fleetsources.fleet.hco.kubevirt.io
   - hyperconvergeds.hco.kubevirt.io
+  - plugins.fleet.hco.kubevirt.io
+  - registries.fleet.hco.kubevirt.io
   - tenantclusters.tenancy.hco.kubevirt.io
+  - users.fleet.hco.kubevirt.io
   resources:
   - customresourcedefinitions
   verbs:
@@ -7257,6 +7791,27 @@ metadata:
   name: hyperconverged-cluster-operator
   namespace: kubevirt-hyperconverged
 rules:
+- apiGroups:
+  - fleet.hco.kubevirt.io
+  resources:
+  - fleetsources
+  verbs:
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - fleet.hco.kubevirt.io
+  resources:
+  - fleetsources/status
+  verbs:
+  - update
+- apiGroups:
+  - fleet.hco.kubevirt.io
+  resources:
+  - plugins
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - coordination.k8s.io
   resources:
@@ -7600,6 +8155,320 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: hyperconverged-cluster-operator-installer
+subjects:
+- kind: ServiceAccount
+  name: hyperconverged-cluster-operator
+  namespace: kubevirt-hyperconverged
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app: kubevirt-hyperconverged
+    app.kubernetes.io/component: deployment
+    app.kubernetes.io/part-of: hyperconverged-cluster
+    name: hyperconverged-cluster-operator
+  name: hyperconverged-cluster-operator-tenants
+rules:
+- apiGroups:
+  - tenancy.hco.kubevirt.io
+  resources:
+  - tenantclusters
+  verbs:
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - events
+  verbs:
+  - create
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - serviceaccounts
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - clusterroles
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - roles
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - clusterrolebindings
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - rolebindings
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - services
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - nodes
+  verbs:
+  - get
+- apiGroups:
+  - kubevirt.io
+  resources:
+  - virtualmachineinstances
+  verbs:
+  - get
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - services
+  verbs:
+  - get
+  - create
+  - update
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - services
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices/restricted
+  verbs:
+  - create
+- apiGroups:
+  - cdi.kubevirt.io
+  resources:
+  - datavolumes
+  verbs:
+  - get
+  - create
+  - delete
+- apiGroups:
+  - snapshot.storage.k8s.io
+  resources:
+  - volumesnapshots
+  verbs:
+  - get
+  - create
+  - delete
+- apiGroups:
+  - kubevirt.io
+  resources:
+  - virtualmachines
+  verbs:
+  - get
+  - list
+- apiGroups:
+  - subresources.kubevirt.io
+  resources:
+  - virtualmachines/addvolume
+  verbs:
+  - update
+- apiGroups:
+  - subresources.kubevirt.io
+  resources:
+  - virtualmachines/removevolume
+  verbs:
+  - update
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - get
+  - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app: kubevirt-hyperconverged
+    app.kubernetes.io/component: deployment
+    app.kubernetes.io/part-of: hyperconverged-cluster
+    name: hyperconverged-cluster-operator
+  name: hyperconverged-cluster-operator-tenants
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: hyperconverged-cluster-operator-tenants
+subjects:
+- kind: ServiceAccount
+  name: hyperconverged-cluster-operator
+  namespace: kubevirt-hyperconverged
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app: kubevirt-hyperconverged
+    app.kubernetes.io/component: deployment
+    app.kubernetes.io/part-of: hyperconverged-cluster
+    name: hyperconverged-cluster-operator
+  name: hyperconverged-cluster-operator-fleet
+rules:
+- apiGroups:
+  - fleet.hco.kubevirt.io
+  resources:
+  - registries
+  verbs:
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - fleet.hco.kubevirt.io
+  resources:
+  - users
+  verbs:
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - fleet.hco.kubevirt.io
+  resources:
+  - plugins
+  verbs:
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - serviceaccounts
+  verbs:
+  - list
+  - watch
+  - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app: kubevirt-hyperconverged
+    app.kubernetes.io/component: deployment
+    app.kubernetes.io/part-of: hyperconverged-cluster
+    name: hyperconverged-cluster-operator
+  name: hyperconverged-cluster-operator-fleet
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: hyperconverged-cluster-operator-fleet
 subjects:
 - kind: ServiceAccount
   name: hyperconverged-cluster-operator

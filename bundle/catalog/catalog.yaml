@@ -24,6 +24,11 @@ properties:
     version: 0.1.0
 - type: olm.gvk
   value:
+    group: fleet.hco.kubevirt.io
+    kind: FleetSource
+    version: v1alpha1
+- type: olm.gvk
+  value:
     group: hco.kubevirt.io
     kind: HyperConverged
     version: v1
@@ -34,8 +39,23 @@ properties:
     version: v1beta1
 - type: olm.gvk
   value:
+    group: fleet.hco.kubevirt.io
+    kind: Plugin
+    version: v1alpha1
+- type: olm.gvk
+  value:
+    group: fleet.hco.kubevirt.io
+    kind: Registry
+    version: v1alpha1
+- type: olm.gvk
+  value:
     group: tenancy.hco.kubevirt.io
     kind: TenantCluster
+    version: v1alpha1
+- type: olm.gvk
+  value:
+    group: fleet.hco.kubevirt.io
+    kind: User
     version: v1alpha1
 relatedImages:
 - image: localhost/hco-operator:0.1.0

@@ -10,6 +10,27 @@ metadata:
   name: hyperconverged-cluster-operator
 rules:
 - apiGroups:
+  - fleet.hco.kubevirt.io
+  resources:
+  - fleetsources
+  verbs:
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - fleet.hco.kubevirt.io
+  resources:
+  - fleetsources/status
+  verbs:
+  - update
+- apiGroups:
+  - fleet.hco.kubevirt.io
+  resources:
+  - plugins
+  verbs:
+  - list
+  - watch
+- apiGroups:
   - coordination.k8s.io
   resources:
   - leases

@@ -35,6 +35,12 @@ metadata:
 spec:
   customresourcedefinitions:
     owned:
+    - description: FleetSource is a server that gives this cluster its registries,
+        SSH users and add-ons. It counts only in the operator's namespace.
+      displayName: FleetSource
+      kind: FleetSource
+      name: fleetsources.fleet.hco.kubevirt.io
+      version: v1alpha1
     - description: HyperConverged configures a cluster's whole virtualization platform.
         A cluster has one, named kubevirt-hyperconverged, in the operator's namespace.
       displayName: HyperConverged
@@ -99,11 +105,29 @@ spec:
       kind: HyperConverged
       name: hyperconvergeds.hco.kubevirt.io
       version: v1beta1
+    - description: Plugin mirrors an add-on that a FleetSource asks for, under its
+        id. It takes effect only if allowedPlugins lists it.
+      displayName: Plugin
+      kind: Plugin
+      name: plugins.fleet.hco.kubevirt.io
+      version: v1alpha1
+    - description: Registry mirrors an image registry of a FleetSource, under its
+        id. Its credentials are in the Secret fleet-credentials-ID beside it.
+      displayName: Registry
+      kind: Registry
+      name: registries.fleet.hco.kubevirt.io
+      version: v1alpha1
     - description: TenantCluster gives a Kubernetes cluster whose nodes are virtual
         machines its load balancers and its volumes.
       displayName: TenantCluster
       kind: TenantCluster
       name: tenantclusters.tenancy.hco.kubevirt.io
+      version: v1alpha1
+    - description: User mirrors a person of a FleetSource, under their id, who may
+        log in to virtual machines.
+      displayName: User
+      kind: User
+      name: users.fleet.hco.kubevirt.io
       version: v1alpha1
   description: |
     Turns one HyperConverged resource into a virtualization platform: KubeVirt, CDI and the network add-ons.
@@ -134,6 +158,19 @@ spec:
           - hco.kubevirt.io
           resources:
           - hyperconvergeds/status
+          verbs:
+          - update
+        - apiGroups:
+          - tenancy.hco.kubevirt.io
+          resources:
+          - tenantclusters
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - tenancy.hco.kubevirt.io
+          resources:
+          - tenantclusters/status
           verbs:
           - update
         - apiGroups:
@@ -498,6 +535,266 @@ spec:
           - update
           - patch
           - delete
+        serviceAccountName: hyperconverged-cluster-operator
+      - rules:
+        - apiGroups:
+          - tenancy.hco.kubevirt.io
+          resources:
+          - tenantclusters
+          verbs:
+          - patch
+        - apiGroups:
+          - ""
+          resources:
+          - events
+          verbs:
+          - create
+          - patch
+        - apiGroups:
+          - ""
+          resources:
+          - secrets
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - ""
+          resources:
+          - serviceaccounts
+          verbs:
+          - get
+          - list
+          - watch
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resources:
+          - clusterroles
+          verbs:
+          - get
+          - list
+          - watch
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resources:
+          - roles
+          verbs:
+          - get
+          - list
+          - watch
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resources:
+          - clusterrolebindings
+          verbs:
+          - get
+          - list
+          - watch
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resources:
+          - rolebindings
+          verbs:
+          - get
+          - list
+          - watch
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - ""
+          resources:
+          - configmaps
+          verbs:
+          - get
+          - list
+          - watch
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - ""
+          resources:
+          - services
+          verbs:
+          - get
+          - list
+          - watch
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - apps
+          resources:
+          - deployments
+          verbs:
+          - get
+          - list
+          - watch
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - ""
+          resources:
+          - pods
+          verbs:
+          - list
+        - apiGroups:
+          - ""
+          resources:
+          - nodes
+          verbs:
+          - get
+        - apiGroups:
+          - kubevirt.io
+          resources:
+          - virtualmachineinstances
+          verbs:
+          - get
+          - list
+        - apiGroups:
+          - ""
+          resources:
+          - services
+          verbs:
+          - get
+          - create
+          - update
+          - delete
+        - apiGroups:
+          - ""
+          resources:
+          - services
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - discovery.k8s.io
+          resources:
+          - endpointslices
+          verbs:
+          - list
+          - watch
+          - create
+          - update
+          - delete
+        - apiGroups:
+          - discovery.k8s.io
+          resources:
+          - endpointslices/restricted
+          verbs:
+          - create
+        - apiGroups:
+          - cdi.kubevirt.io
+          resources:
+          - datavolumes
+          verbs:
+          - get
+          - create
+          - delete
+        - apiGroups:
+          - snapshot.storage.k8s.io
+          resources:
+          - volumesnapshots
+          verbs:
+          - get
+          - create
+          - delete
+        - apiGroups:
+          - kubevirt.io
+          resources:
+          - virtualmachines
+          verbs:
+          - get
+          - list
+        - apiGroups:
+          - subresources.kubevirt.io
+          resources:
+          - virtualmachines/addvolume
+          verbs:
+          - update
+        - apiGroups:
+          - subresources.kubevirt.io
+          resources:
+          - virtualmachines/removevolume
+          verbs:
+          - update
+        - apiGroups:
+          - ""
+          resources:
+          - persistentvolumeclaims
+          verbs:
+          - get
+          - patch
+        serviceAccountName: hyperconverged-cluster-operator
+      - rules:
+        - apiGroups:
+          - fleet.hco.kubevirt.io
+          resources:
+          - registries
+          verbs:
+          - list
+          - watch
+          - create
+          - update
+          - delete
+        - apiGroups:
+          - fleet.hco.kubevirt.io
+          resources:
+          - users
+          verbs:
+          - list
+          - watch
+          - create
+          - update
+          - delete
+        - apiGroups:
+          - fleet.hco.kubevirt.io
+          resources:
+          - plugins
+          verbs:
+          - list
+          - watch
+          - create
+          - update
+          - delete
+        - apiGroups:
+          - ""
+          resources:
+          - secrets
+          verbs:
+          - list
+          - watch
+          - create
+          - update
+          - delete
+        - apiGroups:
+          - ""
+          resources:
+          - namespaces
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - ""
+          resources:
+          - serviceaccounts
+          verbs:
+          - list
+          - watch
+          - patch
         serviceAccountName: hyperconverged-cluster-operator
       deployments:
       - label:

@@ -51,8 +51,8 @@ spec:
                   infraLabels:
                     additionalProperties:
                       type: string
-                    description: infraLabels are put on the Services and disks that
-                      are made for the tenant.
+                    description: infraLabels are put on the Services that back the
+                      tenant's load balancers.
                     maxProperties: 64
                     type: object
                   instancesV2:

@@ -45,7 +45,15 @@ monitoring:
   runbookURLTemplate: ""
 
 installer:
-  # Grants the rights to install the operands' own operators, which amount to cluster-admin.
+  # Grants the role that installs the operands' own operators, which amounts to cluster-admin.
+  enabled: true
+
+tenants:
+  # Grants the role that serves TenantClusters, and may read every Secret and run pods in any namespace.
+  enabled: true
+
+fleet:
+  # Grants the role that follows a FleetSource, and may read and write every Secret.
   enabled: true
 
 # More environment for the operator, such as {KVM_EMULATION: true}.

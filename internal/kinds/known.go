@@ -43,6 +43,16 @@ var HyperConverged = declare("hco.kubevirt.io/v1", "HyperConverged", "hyperconve
 // TenantCluster is ours too.
 var TenantCluster = declare("tenancy.hco.kubevirt.io/v1alpha1", "TenantCluster", "tenantclusters", Namespaced|Custom)
 
+// The fleet's kinds are ours too.
+var (
+	FleetSource = declare(fleet, "FleetSource", "fleetsources", Namespaced|Custom)
+	Registry    = declare(fleet, "Registry", "registries", Namespaced|Custom)
+	User        = declare(fleet, "User", "users", Namespaced|Custom)
+	Plugin      = declare(fleet, "Plugin", "plugins", Namespaced|Custom)
+)
+
+const fleet = "fleet.hco.kubevirt.io/v1alpha1"
+
 // The workloads that the operands run.
 var (
 	VirtualMachine         = declare("kubevirt.io/v1", "VirtualMachine", "virtualmachines", Namespaced|Custom)

@@ -36,11 +36,14 @@ func (r Release) Chart(grants []rbac.Grant) (Files, error) {
 			"apiVersion": "v2", "name": "hyperconverged", "type": "application", "description": summary,
 			"version": r.Version, "appVersion": r.Version, "kubeVersion": ">=" + oldestKubernetes + "-0", "keywords": keywords,
 		}),
-		"values.yaml":              values,
-		"files/env.yaml":           documents(config.Shipped()),
-		"templates/operator.yaml":  helm.expand(documents(r.deploymentTemplate(&helm), r.disruptionBudget())),
-		"templates/rbac.yaml":      helm.expand(documents(r.access(grants)...)),
-		"templates/installer.yaml": fmt.Appendf(nil, "{{- if .Values.installer.enabled }}\n%s{{- end }}\n", helm.expand(documents(r.installerAccess()...))),
+		"values.yaml":             values,
+		"files/env.yaml":          documents(config.Shipped()),
+		"templates/operator.yaml": helm.expand(documents(r.deploymentTemplate(&helm), r.disruptionBudget())),
+		"templates/rbac.yaml":     helm.expand(documents(r.access(grants)...)),
+	}
+	for _, optional := range rbac.Optionals() {
+		files["templates/"+optional.Feature+".yaml"] = fmt.Appendf(nil, "{{- if .Values.%s.enabled }}\n%s{{- end }}\n",
+			optional.Feature, helm.expand(documents(r.optionalAccess(optional)...)))
 	}
 	for _, crd := range crds {
 		files["crds/"+jsontree.Get[string](crd, "metadata.name")+".yaml"] = documents(crd)
@@ -80,6 +83,7 @@ func (r Release) values() ([]byte, error) {
 	text := bytes.NewBufferString(header)
 	err = parsed.Execute(text, object{
 		"release": r, "deployment": deployment, "pod": jsontree.Get[object](deployment, "template.spec"), "container": r.container(),
+		"optionals": rbac.Optionals(),
 	})
 	return text.Bytes(), err
 }

@@ -25,7 +25,10 @@ func (r Release) csv(crds []object, rules []rbacv1.PolicyRule) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, installerRules := rbac.Rules(rbac.Installer())
+	permissions := list{object{"serviceAccountName": self.Name, "rules": rules}}
+	for _, optional := range rbac.Optionals() {
+		permissions = append(permissions, object{"serviceAccountName": self.Name, "rules": optional.Rules()})
+	}
 	deployment := jsontree.Get[object](r.deployment(), "spec")
 	jsontree.Set(deployment, "template.metadata.annotations", object{"openshift.io/required-scc": "restricted-v2"})
 
@@ -39,11 +42,8 @@ func (r Release) csv(crds []object, rules []rbacv1.PolicyRule) (object, error) {
 			object{"type": "SingleNamespace", "supported": false}, object{"type": "MultiNamespace", "supported": false},
 		},
 		"install": object{"strategy": "deployment", "spec": object{
-			"deployments": list{object{"name": self.Deployment, "label": labels(), "spec": deployment}},
-			"clusterPermissions": list{
-				object{"serviceAccountName": self.Name, "rules": rules},
-				object{"serviceAccountName": self.Name, "rules": installerRules},
-			},
+			"deployments":        list{object{"name": self.Deployment, "label": labels(), "spec": deployment}},
+			"clusterPermissions": permissions,
 		}},
 		"customresourcedefinitions": object{"owned": owned(crds)},
 		"webhookdefinitions":        webhooks,

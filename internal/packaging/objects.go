@@ -29,10 +29,11 @@ func (r Release) Manifests(grants []rbac.Grant) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return documents(slices.Concat(
-		crds, []object{r.object(kinds.Namespace, r.Namespace, nil)}, r.access(grants), r.installerAccess(),
-		[]object{r.deployment(), r.disruptionBudget()},
-	)...), nil
+	objects := slices.Concat(crds, []object{r.object(kinds.Namespace, r.Namespace, nil)}, r.access(grants))
+	for _, optional := range rbac.Optionals() {
+		objects = append(objects, r.optionalAccess(optional)...)
+	}
+	return documents(append(objects, r.deployment(), r.disruptionBudget())...), nil
 }
 
 func readCRDs() ([]object, error) {
@@ -81,9 +82,8 @@ func (r Release) access(grants []rbac.Grant) []object {
 	)
 }
 
-func (r Release) installerAccess() []object {
-	_, rules := rbac.Rules(rbac.Installer())
-	return r.bound(kinds.ClusterRole, kinds.ClusterRoleBinding, deploy.InstallerRole, rules)
+func (r Release) optionalAccess(optional rbac.Optional) []object {
+	return r.bound(kinds.ClusterRole, kinds.ClusterRoleBinding, optional.Role(), optional.Rules())
 }
 
 // bound returns a role and its binding to our ServiceAccount.

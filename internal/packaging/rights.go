@@ -7,7 +7,6 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/hyperconverged-operator/hyperconverged/deploy"
 	"github.com/hyperconverged-operator/hyperconverged/internal/rbac"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 )
@@ -20,7 +19,7 @@ server forbids a request.
 
 - The ClusterRole and the Role named ~%[2]s~ are enough where others install the operands' operators. They read no
   Secret outside the operator's namespace, and have neither ~escalate~ nor ~bind~.
-- The ClusterRole ~%[3]s~ amounts to cluster-admin. The chart leaves it out with ~installer.enabled=false~.
+- Each section after "Outside OLM" is a further ClusterRole, which one value of the chart leaves out.
 - A ~list~ and ~watch~ without names is either of every object, or by label, which RBAC cannot express.
 - Kubernetes asks for ~delete~ of whoever sets an object's owner.
 - Treat the operator's namespace as privileged even without the installer. The operands' operators run there, the
@@ -28,13 +27,17 @@ server forbids a request.
 
 ## Always
 
-%s
+%[3]s
 ## Outside OLM
 
 OLM does this work itself, so the bundle lacks these rules.
 
-%s
-## Installer
+%s`
+
+const optionalSection = `
+## %s
+
+The ClusterRole ~%s~ %s. The chart leaves it out with ~%s.enabled=false~.
 
 %s`
 
@@ -43,8 +46,13 @@ func RightsPage(grants []rbac.Grant) []byte {
 	only := func(outsideOLM bool) []rbac.Grant {
 		return slices.DeleteFunc(slices.Clone(grants), func(grant rbac.Grant) bool { return grant.OutsideOLM != outsideOLM })
 	}
-	return fmt.Appendf(nil, strings.ReplaceAll(rightsPage, "~", "`"), notice, self.Name, deploy.InstallerRole,
-		table(only(false)), table(only(true)), table(rbac.Installer()))
+	page := fmt.Appendf(nil, strings.ReplaceAll(rightsPage, "~", "`"), notice, self.Name, table(only(false)), table(only(true)))
+	for _, optional := range rbac.Optionals() {
+		title := strings.ToUpper(optional.Feature[:1]) + optional.Feature[1:]
+		page = fmt.Appendf(page, strings.ReplaceAll(optionalSection, "~", "`"),
+			title, optional.Role(), optional.Power, optional.Feature, table(optional.Grants))
+	}
+	return page
 }
 
 func table(grants []rbac.Grant) string {

@@ -24,6 +24,13 @@ func own() []Grant {
 		because("Reconcile the HyperConverged. One in another namespace is told that it is not used, and is migrated with the rest.").
 			everywhere(kinds.HyperConverged, verbs{"get", "list", "watch", "update", "patch"}).
 			everywhere(statusOf(kinds.HyperConverged), verbs{"update"}),
+		because("Answer a FleetSource, if only to say that the fleet's role is missing, and follow its plugins.").
+			here(kinds.FleetSource, verbs{"list", "watch", "patch"}).
+			here(statusOf(kinds.FleetSource), verbs{"update"}).
+			here(kinds.Plugin, watching),
+		because("Answer a TenantCluster, if only to say that the tenants' role is missing.").
+			everywhere(kinds.TenantCluster, watching).
+			everywhere(statusOf(kinds.TenantCluster), verbs{"update"}),
 		because("Elect a leader, and record events.").
 			here(kinds.Lease, verbs{"create"}).
 			here(kinds.Lease, verbs{"get", "update"}, self.Lease).

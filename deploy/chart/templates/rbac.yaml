@@ -37,6 +37,19 @@ rules:
   verbs:
   - update
 - apiGroups:
+  - tenancy.hco.kubevirt.io
+  resources:
+  - tenantclusters
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - tenancy.hco.kubevirt.io
+  resources:
+  - tenantclusters/status
+  verbs:
+  - update
+- apiGroups:
   - apiextensions.k8s.io
   resources:
   - customresourcedefinitions
@@ -179,8 +192,12 @@ rules:
 - apiGroups:
   - apiextensions.k8s.io
   resourceNames:
+  - fleetsources.fleet.hco.kubevirt.io
   - hyperconvergeds.hco.kubevirt.io
+  - plugins.fleet.hco.kubevirt.io
+  - registries.fleet.hco.kubevirt.io
   - tenantclusters.tenancy.hco.kubevirt.io
+  - users.fleet.hco.kubevirt.io
   resources:
   - customresourcedefinitions
   verbs:
@@ -444,6 +461,27 @@ metadata:
   name: hyperconverged-cluster-operator
   namespace: {{ .Release.Namespace | quote }}
 rules:
+- apiGroups:
+  - fleet.hco.kubevirt.io
+  resources:
+  - fleetsources
+  verbs:
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - fleet.hco.kubevirt.io
+  resources:
+  - fleetsources/status
+  verbs:
+  - update
+- apiGroups:
+  - fleet.hco.kubevirt.io
+  resources:
+  - plugins
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - coordination.k8s.io
   resources:
