@@ -7,6 +7,8 @@ type alert struct {
 	summary, description string
 	// upstreamPage is the nearest of KubeVirt's runbooks, for an alert that has none there.
 	upstreamPage string
+	// component and runbooks replace the usual ones.
+	component, runbooks string
 }
 
 const (
@@ -27,6 +29,9 @@ unless on(namespace, component) (kubevirt_hco_component_state{state="Progressing
 	deprecatedMachines = `label_replace(
   max by(namespace, name, machine_type) (kubevirt_vm_info) and on(machine_type) kubevirt_node_deprecated_machine_types,
   "vm", "$1", "name", "(.+)")`
+
+	staleSources = `time() - min by(namespace, source) (kubevirt_hco_fleet_last_success_timestamp_seconds)
+> 3 * max by(namespace, source) (kubevirt_hco_fleet_interval_seconds)`
 
 	perImage = "max by(namespace, data_import_cron_name, managed_data_source_name) "
 )
@@ -80,6 +85,11 @@ func alerts() []alert {
 		expr:        "max by(namespace) (kubevirt_hco_system_health_status) == 1",
 		summary:     "The virtualization platform has not settled.",
 		description: "The HyperConverged's conditions name the cause, and so does hcoctl status.",
+	}, {
+		name: "HCOFleetSyncStale", expr: staleSources, after: "15m", severity: warning, impact: none,
+		summary:      "FleetSource {{ $labels.source }} has not been heard from, so revocations do not arrive.",
+		description:  "Its condition Ready names the cause, and so does hcoctl status.",
+		upstreamPage: "HCOOperatorConditionsUnhealthy",
 	}, {
 		name: "HCOComponentNotReady", expr: unreadyComponents, after: "15m", severity: warning, impact: warning,
 		summary:      "Component {{ $labels.component }} has not been ready for 15 minutes.",

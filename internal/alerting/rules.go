@@ -24,10 +24,18 @@ type Rule struct {
 
 const upstreamRunbooks = "https://kubevirt.io/monitoring/runbooks/%s"
 
-// Groups returns every rule. runbooks is a URL with %s for an alert's name, or empty for KubeVirt's own pages.
+// Groups returns the operator's own rules. runbooks is a URL with %s for an alert's name, or empty for KubeVirt's own pages.
 func Groups(runbooks string) []Group {
-	var rules []Rule
-	for _, a := range alerts() {
+	return []Group{{"recordingRules.rules", recordingRules()}, {"alerts.rules", rulesOf(alerts(), runbooks)}}
+}
+
+// ClusterGroups returns the alerts that only OpenShift has the series for.
+func ClusterGroups(runbooks string) []Group {
+	return []Group{{"alerts.rules", rulesOf(clusterAlerts(), runbooks)}}
+}
+
+func rulesOf(alerts []alert, runbooks string) (rules []Rule) {
+	for _, a := range alerts {
 		page := a.name
 		if runbooks == "" {
 			page = cmp.Or(a.upstreamPage, page)
@@ -38,16 +46,16 @@ func Groups(runbooks string) []Group {
 				"severity":                      a.severity,
 				"operator_health_impact":        a.impact,
 				"kubernetes_operator_part_of":   "kubevirt",
-				"kubernetes_operator_component": "hyperconverged-cluster-operator",
+				"kubernetes_operator_component": cmp.Or(a.component, "hyperconverged-cluster-operator"),
 			},
 			Annotations: map[string]string{
 				"summary":     a.summary,
 				"description": a.description,
-				"runbook_url": strings.Replace(cmp.Or(runbooks, upstreamRunbooks), "%s", page, 1),
+				"runbook_url": strings.Replace(cmp.Or(a.runbooks, runbooks, upstreamRunbooks), "%s", page, 1),
 			},
 		})
 	}
-	return []Group{{"recordingRules.rules", recordingRules()}, {"alerts.rules", rules}}
+	return rules
 }
 
 // operatorHealth is the worse of the platform's own health and of the impact of any KubeVirt alert that fires.

@@ -218,3 +218,23 @@ tests:
         expr: cnv_abnormal
         exp_samples:
           - {value: 7, labels: 'cnv_abnormal{container="virt-api", reason="rss"}'}
+
+  - name: a fleet source is stale by its own interval, and by any one list
+    interval: 1m
+    input_series:
+      - {series: 'kubevirt_hco_fleet_interval_seconds{source="hq"}', values: '30+0x60'}
+      - {series: 'kubevirt_hco_fleet_last_success_timestamp_seconds{source="hq", list="plugins"}', values: '0+60x60'}
+      - {series: 'kubevirt_hco_fleet_last_success_timestamp_seconds{source="hq", list="users"}', values: '0+60x10 600+0x29 2460+60x19'}
+      - {series: 'kubevirt_hco_fleet_interval_seconds{source="hourly"}', values: '3600+0x60'}
+      - {series: 'kubevirt_hco_fleet_last_success_timestamp_seconds{source="hourly", list="users"}', values: '0+0x60'}
+    promql_expr_test:
+      - eval_time: 26m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 28m
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: '{alertname="HCOFleetSyncStale", severity="warning", source="hq"}'}
+      - eval_time: 42m
+        expr: *firing
+        exp_samples: []

@@ -1,0 +1,128 @@
+// Package fleet makes a cluster follow its FleetSources.
+//
+// Each source has three loops, which only fetch. One pass at a time then does all the writing: it mirrors what they
+// fetched into resources, distributes Secrets from those, and reports. So Secrets go on being kept while a server is
+// away, across restarts too.
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/engine"
+	"github.com/hyperconverged-operator/hyperconverged/internal/events"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+	fleetv1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/fleet/v1alpha1"
+)
+
+// finalizer keeps a deleted FleetSource until what it gave the cluster has been withdrawn.
+const finalizer = "fleet.hco.kubevirt.io/withdraw"
+
+// Syncer follows the FleetSources of the operator's namespace. It is also the collector of their metrics.
+type Syncer struct {
+	Platform *engine.Engine
+	Config   *rest.Config
+	Events   events.Recorder
+
+	// open starts a session, which is nil while there is no FleetSource.
+	open      func() (*session, error)
+	session   *session
+	published atomic.Pointer[[]*source]
+}
+
+// Start has wake called whenever a pass is due, until ctx ends.
+func (s *Syncer) Start(ctx context.Context, wake func()) {
+	s.open = func() (*session, error) { return openSession(ctx, s.Config, s.Platform.Namespace(), wake) }
+	context.AfterFunc(ctx, func() { s.published.Store(nil) })
+	s.Platform.Writer().Cache.Subscribe(wake)
+	wake()
+}
+
+// Sync is one pass. It returns when the next is due even if nothing changes, or 0.
+func (s *Syncer) Sync(ctx context.Context) (recheck time.Duration, err error) {
+	store, sources, err := s.sources(ctx)
+	if err != nil || len(sources) == 0 && s.session == nil {
+		return 0, err
+	}
+	if s.session == nil {
+		if s.session, err = s.open(); err != nil {
+			return 0, err
+		}
+	}
+
+	p := &pass{session: s.session, sources: sources, now: time.Now()}
+	// A watch that fails keeps trying, and wakes us when it works.
+	if p.unready = s.session.wait(ctx); p.unready == nil {
+		if err := s.amend(ctx, store, p.active(), controllerutil.AddFinalizer); err != nil {
+			return afterWrite(err)
+		}
+		p.follow(ctx)
+		p.mirror(ctx)
+		p.distribute(ctx)
+		p.judge(ctx, s.Platform)
+		p.forgetUnread()
+	}
+	if ctx.Err() != nil {
+		return 0, ctx.Err() // Writes were skipped, so the pass proves nothing.
+	}
+
+	failure := errors.Join(p.failure, s.report(ctx, store, p))
+	if p.unready == nil && !p.hasLeftovers {
+		failure = errors.Join(failure, s.amend(ctx, store, p.leaving(), controllerutil.RemoveFinalizer))
+	}
+	if len(sources) == 0 && !p.hasLeftovers {
+		s.session.close()
+		s.session = nil
+	}
+	return p.recheck, failure
+}
+
+// sources finds none where the CRD is missing.
+func (s *Syncer) sources(ctx context.Context) (*watch.Objects, []*source, error) {
+	store, err := s.Platform.Writer().Cache.Objects(ctx, watch.Query{Kind: kinds.FleetSource, Namespace: s.Platform.Namespace()})
+	if watch.IsNotServed(err) {
+		return nil, nil, nil
+	} else if err != nil {
+		return nil, nil, err
+	}
+	var sources []*source
+	for _, live := range store.List() {
+		var decoded fleetv1.FleetSource
+		if err := jsontree.Convert(live.Object, &decoded); err != nil {
+			return nil, nil, fmt.Errorf("decoding %s: %w", apply.Describe(live), err)
+		}
+		sources = append(sources, newSource(decoded, live))
+	}
+	return store, sources, nil
+}
+
+func (s *Syncer) amend(ctx context.Context, store *watch.Objects, sources []*source, change func(client.Object, string) bool) (err error) {
+	for _, source := range sources {
+		source.live, err = s.Platform.Writer().Amend(ctx, store, source.live, func(object *unstructured.Unstructured) { change(object, finalizer) })
+		if err != nil && (source.DeletionTimestamp == nil || !apply.IsOutrun(err)) {
+			return err
+		}
+	}
+	return nil
+}
+
+// outrunRecheck follows a write that lost a race. The watch usually brings the winner sooner.
+const outrunRecheck = time.Second
+
+func afterWrite(err error) (time.Duration, error) {
+	if apply.IsOutrun(err) {
+		return outrunRecheck, nil
+	}
+	return 0, err
+}

@@ -1,0 +1,101 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"maps"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/fleet/protocol"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+	fleetv1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/fleet/v1alpha1"
+)
+
+// manager differs from the platform's, whose caches hold all that has its label.
+const manager = "hco-fleet"
+
+// session is all that is watched and polled, from the first FleetSource until the last has gone.
+type session struct {
+	apply.Writer
+	namespace string
+	// spawn runs something in the background, until it is cancelled or the session is closed.
+	spawn func(func(context.Context)) context.CancelFunc
+	close context.CancelFunc
+	wake  func()
+
+	namespaces *watch.Metadata
+	mirrors    map[*protocol.List]*apply.Collection
+	// credentials are the registries' originals, and copies all that is in the selected namespaces.
+	credentials, copies *apply.Collection
+	followers           map[string]*follower
+	// read tells, of each query that follows from a spec, whether this pass has read it.
+	read map[watch.Query]bool
+}
+
+func openSession(ctx context.Context, config *rest.Config, namespace string, wake func()) (*session, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	cache, err := watch.NewCache(ctx, config)
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	cache.Subscribe(wake)
+	s := &session{
+		Writer: apply.Writer{Cache: cache}, namespace: namespace, close: cancel, wake: wake,
+		mirrors: map[*protocol.List]*apply.Collection{}, followers: map[string]*follower{}, read: map[watch.Query]bool{},
+	}
+	s.spawn = func(run func(context.Context)) context.CancelFunc {
+		ctx, stop := context.WithCancel(ctx)
+		go run(ctx)
+		return stop
+	}
+	s.namespaces, _ = cache.StartMetadata(watch.Query{Kind: kinds.Namespace}, watch.Hooks[*metav1.PartialObjectMetadata]{Trim: trimNamespace})
+
+	collect := func(kind kinds.Kind, namespace, role string) *apply.Collection {
+		collection := &apply.Collection{
+			Writer: s.Writer, Kind: kind, Namespace: namespace, DigestsOnly: namespace == metav1.NamespaceAll,
+			Labels: map[string]string{apply.ManagedByLabel: manager, "app.kubernetes.io/component": role},
+		}
+		collection.Start(ctx, wake)
+		return collection
+	}
+	for _, list := range protocol.Lists() {
+		s.mirrors[list] = collect(list.Kind, namespace, "mirror")
+	}
+	s.credentials, s.copies = collect(kinds.Secret, namespace, "credentials"), collect(kinds.Secret, metav1.NamespaceAll, "copy")
+	return s, nil
+}
+
+func trimNamespace(namespace *metav1.PartialObjectMetadata) {
+	namespace.ManagedFields = nil
+	maps.DeleteFunc(namespace.Annotations, func(key, _ string) bool { return key != fleetv1.UsersAnnotation })
+}
+
+// wait returns once the caches have synced, or with the reason why one has not.
+func (s *session) wait(ctx context.Context) error {
+	for _, list := range protocol.Lists() {
+		if err := s.mirrors[list].Wait(ctx); err != nil {
+			return err
+		}
+	}
+	return errors.Join(s.namespaces.Wait(ctx), s.credentials.Wait(ctx), s.copies.Wait(ctx))
+}
+
+// watch is for a query that is to end once a pass no longer reads it.
+func (s *session) watch(ctx context.Context, query watch.Query) (*watch.Objects, error) {
+	s.read[query] = true
+	return s.Cache.Objects(ctx, query)
+}
+
+func (s *session) forgetUnread() {
+	for query, wasRead := range s.read {
+		if s.read[query] = false; !wasRead {
+			s.Cache.Forget(query)
+			delete(s.read, query)
+		}
+	}
+}
