@@ -53,6 +53,13 @@ rules:
   - create
   - patch
 - apiGroups:
+  - route.openshift.io
+  resources:
+  - routes/custom-host
+  verbs:
+  - create
+  - update
+- apiGroups:
   - apps
   resourceNames:
   - virt-network-resources-injector
@@ -173,6 +180,24 @@ rules:
   - update
   - delete
 - apiGroups:
+  - ssp.kubevirt.io
+  resources:
+  - ssps
+  verbs:
+  - create
+- apiGroups:
+  - ssp.kubevirt.io
+  resourceNames:
+  - ssp-kubevirt-hyperconverged
+  resources:
+  - ssps
+  verbs:
+  - get
+  - list
+  - watch
+  - update
+  - delete
+- apiGroups:
   - apps
   resourceNames:
   - hostpath-provisioner-operator
@@ -181,6 +206,16 @@ rules:
   verbs:
   - list
   - watch
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
 - apiGroups:
   - ""
   resources:
@@ -194,7 +229,57 @@ rules:
 - apiGroups:
   - ""
   resources:
-  - secrets
+  - services
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - policy
+  resources:
+  - poddisruptionbudgets
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - cert-manager.io
+  resourceNames:
+  - virt-network-resources-injector-cert
+  resources:
+  - certificates
+  verbs:
+  - list
+  - watch
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - apps
+  resources:
+  - daemonsets
   verbs:
   - list
   - watch
@@ -222,15 +307,81 @@ rules:
   - patch
   - delete
 - apiGroups:
-  - ""
+  - networking.k8s.io
   resources:
-  - services
+  - networkpolicies
   verbs:
   - list
   - watch
   - create
   - patch
   - delete
+- apiGroups:
+  - ""
+  resourceNames:
+  - kubevirt-user-settings
+  resources:
+  - configmaps
+  verbs:
+  - get
+  - update
+  - patch
+- apiGroups:
+  - ""
+  resourceNames:
+  - kubevirt-ui-features
+  resources:
+  - configmaps
+  verbs:
+  - get
+- apiGroups:
+  - route.openshift.io
+  resources:
+  - routes
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - ""
+  resourceNames:
+  - hyperconverged-cluster-cli-download-tls
+  resources:
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resourceNames:
+  - virtio-win
+  resources:
+  - configmaps
+  verbs:
+  - get
+- apiGroups:
+  - operators.coreos.com
+  resources:
+  - clusterserviceversions
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - operators.coreos.com
+  resources:
+  - clusterserviceversions
+  verbs:
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - patch
 - apiGroups:
   - monitoring.coreos.com
   resources:
@@ -269,3 +420,23 @@ rules:
   - get
   - list
   - watch
+- apiGroups:
+  - perses.dev
+  resources:
+  - persesdashboards
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - perses.dev
+  resources:
+  - persesdatasources
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete

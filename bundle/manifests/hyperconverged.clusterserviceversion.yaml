@@ -234,6 +234,24 @@ spec:
           - list
           - watch
         - apiGroups:
+          - config.openshift.io
+          resourceNames:
+          - cluster
+          resources:
+          - proxies
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - config.openshift.io
+          resourceNames:
+          - cluster
+          resources:
+          - ingresses
+          verbs:
+          - list
+          - watch
+        - apiGroups:
           - operator.openshift.io
           resourceNames:
           - cluster
@@ -479,7 +497,7 @@ spec:
         - apiGroups:
           - rbac.authorization.k8s.io
           resourceNames:
-          - hyperconverged-cluster-operator-metrics-reader
+          - virt-network-resources-injector
           resources:
           - clusterroles
           verbs:
@@ -493,6 +511,278 @@ spec:
           verbs:
           - list
           - watch
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resourceNames:
+          - virt-network-resources-injector-role-binding
+          resources:
+          - clusterrolebindings
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - admissionregistration.k8s.io
+          resources:
+          - mutatingwebhookconfigurations
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - admissionregistration.k8s.io
+          resourceNames:
+          - virt-network-resources-injector-config
+          resources:
+          - mutatingwebhookconfigurations
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - k8s.cni.cncf.io
+          resources:
+          - network-attachment-definitions
+          verbs:
+          - watch
+          - list
+          - get
+        - apiGroups:
+          - ""
+          resources:
+          - configmaps
+          verbs:
+          - watch
+          - list
+          - get
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resourceNames:
+          - kubevirt-aie-webhook
+          resources:
+          - clusterroles
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resourceNames:
+          - kubevirt-aie-webhook
+          resources:
+          - clusterrolebindings
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - admissionregistration.k8s.io
+          resourceNames:
+          - kubevirt-aie-webhook
+          resources:
+          - mutatingwebhookconfigurations
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - kubevirt.io
+          resources:
+          - virtualmachineinstances
+          verbs:
+          - get
+          - list
+          - watch
+        - apiGroups:
+          - ""
+          resources:
+          - configmaps
+          verbs:
+          - get
+          - list
+          - watch
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resourceNames:
+          - virt-observability-controller
+          resources:
+          - clusterroles
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resourceNames:
+          - virt-observability-controller-rolebinding
+          resources:
+          - clusterrolebindings
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resourceNames:
+          - wasp-cluster
+          resources:
+          - clusterroles
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resourceNames:
+          - wasp-cluster
+          resources:
+          - clusterrolebindings
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - security.openshift.io
+          resources:
+          - securitycontextconstraints
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - security.openshift.io
+          resourceNames:
+          - wasp
+          resources:
+          - securitycontextconstraints
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - ""
+          resources:
+          - pods
+          verbs:
+          - watch
+          - list
+        - apiGroups:
+          - console.openshift.io
+          resources:
+          - consoleplugins
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - console.openshift.io
+          resourceNames:
+          - kubevirt-plugin
+          resources:
+          - consoleplugins
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - operator.openshift.io
+          resourceNames:
+          - cluster
+          resources:
+          - consoles
+          verbs:
+          - get
+          - list
+          - watch
+        - apiGroups:
+          - operator.openshift.io
+          resourceNames:
+          - cluster
+          resources:
+          - consoles
+          verbs:
+          - patch
+        - apiGroups:
+          - ""
+          resources:
+          - configmaps
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - ""
+          resourceNames:
+          - grafana-dashboard-kubevirt-top-consumers
+          resources:
+          - configmaps
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - console.openshift.io
+          resources:
+          - consoleclidownloads
+          verbs:
+          - list
+          - watch
+        - apiGroups:
+          - console.openshift.io
+          resourceNames:
+          - virtctl-clidownloads-kubevirt-hyperconverged
+          resources:
+          - consoleclidownloads
+          verbs:
+          - create
+          - patch
+          - delete
+        - apiGroups:
+          - config.openshift.io
+          resourceNames:
+          - cluster
+          resources:
+          - ingresses
+          verbs:
+          - get
+          - list
+          - watch
+        - apiGroups:
+          - config.openshift.io
+          resourceNames:
+          - cluster
+          resources:
+          - ingresses/status
+          verbs:
+          - patch
+        - apiGroups:
+          - ""
+          resources:
+          - nodes
+          verbs:
+          - get
+          - list
+          - watch
+        - apiGroups:
+          - ""
+          resources:
+          - nodes
+          verbs:
+          - patch
+        - apiGroups:
+          - ""
+          resources:
+          - namespaces
+          verbs:
+          - get
+          - list
+          - watch
+        - apiGroups:
+          - rbac.authorization.k8s.io
+          resourceNames:
+          - hyperconverged-cluster-operator-metrics-reader
+          resources:
+          - clusterroles
+          verbs:
+          - create
+          - patch
+          - delete
         - apiGroups:
           - rbac.authorization.k8s.io
           resourceNames:

@@ -58,20 +58,24 @@ func (p *program) readEnv(path string) (config.Env, error) {
 }
 
 // assumptions are the flags that describe the cluster to the offline commands.
-type assumptions struct{ namespace, nodes, env, crds, catalog string }
+type assumptions struct {
+	namespace, nodes, env, crds, catalog string
+	openShift                            bool
+}
 
 func (a *assumptions) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVarP(&a.namespace, "namespace", "n", "", "the operator's namespace (default: the file's, else "+manifest.DefaultNamespace+")")
 	flags.StringVar(&a.nodes, "nodes", "", "a file of the cluster's Nodes (default: three control-plane nodes and three workers, amd64)")
 	flags.StringVar(&a.env, "env", "", "a YAML mapping of the operator's whole environment (default: the one that is shipped)")
+	flags.BoolVar(&a.openShift, "openshift", false, "assume OpenShift, with its default TLS profile and the base domain example.com")
 	cobra.CheckErr(errors.Join(command.MarkFlagFilename("nodes", fileExtensions...), command.MarkFlagFilename("env", fileExtensions...)))
 	addDirFlag(command, &a.crds, "crds", "a folder of the operands' CRDs, whose schemas then apply")
 	addDirFlag(command, &a.catalog, "catalog-dir", "a catalog, whose newest releases give the operands' schemas")
 }
 
 func (p *program) linter(a assumptions) (lint.Linter, error) {
-	cluster := offline.Assumed{Nodes: offline.DefaultNodes()}
+	cluster := offline.Assumed{Nodes: offline.DefaultNodes(), OpenShift: a.openShift}
 	var err error
 	if cluster.Env, err = p.readEnv(a.env); err != nil {
 		return lint.Linter{}, err
@@ -86,6 +90,9 @@ func (p *program) linter(a assumptions) (lint.Linter, error) {
 		}
 	}
 	if a.catalog != "" {
+		if _, err := p.useCatalog(a.catalog); err != nil {
+			return lint.Linter{}, err
+		}
 		if cluster.CRDs, err = offline.CatalogCRDs(a.catalog); err != nil {
 			return lint.Linter{}, err
 		}

@@ -32,7 +32,7 @@ func (p *program) install() *cobra.Command {
 			var err error
 			if document, err = p.readHyperConverged(path); err != nil {
 				return err
-			} else if err := p.refuseEarly(command.Context(), document); err != nil {
+			} else if err := p.refuseEarly(command.Context(), document, assumptions{}); err != nil {
 				return err
 			}
 			options.HyperConverged = document.Intent("")

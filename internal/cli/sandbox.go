@@ -24,7 +24,7 @@ func (p *program) sandbox() *cobra.Command {
 	var path, crds, catalogDir string
 	options := sandbox.Options{Out: p.Out, LogTo: logTo}
 	command := &cobra.Command{
-		Use:   "sandbox [--once] [-f FILE] [--crds DIR] [--catalog-dir DIR]",
+		Use:   "sandbox [--once] [--openshift] [-f FILE] [--crds DIR] [--catalog-dir DIR]",
 		Short: "Run the operator on a throwaway control plane",
 		Long: "Run the operator on a real etcd and kube-apiserver, on loopback, until Ctrl-C.\n\n" +
 			"Stand-ins play the operands' operators, and no pod runs. No existing cluster is touched.",
@@ -52,7 +52,7 @@ func (p *program) sandbox() *cobra.Command {
 			}
 			options.Components = p.components
 			options.HyperConverged = document.Intent(manifest.DefaultNamespace)
-			if err := p.refuseEarly(command.Context(), document); err != nil {
+			if err := p.refuseEarly(command.Context(), document, assumptions{openShift: options.OpenShift}); err != nil {
 				return err
 			}
 			signal.Ignore(syscall.SIGPIPE) // Or a reader that leaves, such as head, would end us before the clean-up.
@@ -62,6 +62,7 @@ func (p *program) sandbox() *cobra.Command {
 	addFileFlag(command, &path, fileUsage+" (default: a sample)")
 	addDirFlag(command, &crds, "crds", "a folder of the operands' real CRDs, in place of the stand-ins', which accept any field")
 	addDirFlag(command, &catalogDir, "catalog-dir", "releases for the operator to install; the stand-ins then act as the Deployments that it rolls out")
+	command.Flags().BoolVar(&options.OpenShift, "openshift", false, "add stand-ins for OpenShift's APIs and its cluster settings")
 	command.Flags().BoolVar(&options.Once, "once", false, "show and check an edit, a repaired hand edit, a patch and the uninstall, then exit")
 	return command
 }
@@ -74,8 +75,8 @@ func (p *program) fileOrSample(path string) (manifest.File, error) {
 }
 
 // refuseEarly gives the lines of what the API server would refuse. Warnings are left for the API server to give.
-func (p *program) refuseEarly(ctx context.Context, document manifest.Document) error {
-	linter, err := p.linter(assumptions{})
+func (p *program) refuseEarly(ctx context.Context, document manifest.Document, cluster assumptions) error {
+	linter, err := p.linter(cluster)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 // Component is one part of the platform.
@@ -28,6 +29,10 @@ type Component struct {
 	Standing bool
 	// Wanted tells whether it should exist. Nil means Required.
 	Wanted func(Input) Want
+	// Images names the variables that hold its images. Without one of them it is not installed.
+	Images []string
+	// Apart keeps its failures out of the platform's conditions, as no VM depends on it.
+	Apart bool
 
 	// Operand is its custom resource, if it has one.
 	Operand *Operand
@@ -44,8 +49,16 @@ type Component struct {
 	Objects func(Input) ([]*unstructured.Unstructured, error)
 	// Places lists everywhere that Objects can put something. Removal searches there, and so needs no rendering.
 	Places []Place
+	// NeedsInstaller is set if its roles hand out too much for the operator's everyday rights to include it.
+	NeedsInstaller bool
+	// Supersedes lists objects of upstream's that would work against its own, and are deleted.
+	Supersedes []Named
+	// Entries are what it keeps in other people's objects.
+	Entries []Entry
+	// Problem returns a fault in the cluster that Objects works around, if there is one.
+	Problem func(Input) error
 
-	// Conditions returns what it adds to the HyperConverged's conditions while it is wanted. They feed no summary.
+	// Conditions returns what it adds to the HyperConverged's conditions. They feed no summary.
 	Conditions func(Input) []metav1.Condition
 }
 
@@ -79,6 +92,8 @@ type Operand struct {
 	FrozenInUpgrade bool
 	// Remark returns what status should say of a choice that we made for the admin, if anything.
 	Remark func(Input) string
+	// BootImages returns the boot images that the spec stands for, if it has any.
+	BootImages func(Input) []hcov1.DataImportCronTemplateStatus
 
 	// PatchAnnotation is the HyperConverged's annotation that holds a JSON patch for it, if it takes one.
 	PatchAnnotation string
@@ -198,7 +213,7 @@ func (l List) Configurable() []string {
 
 // IsListed reports whether the component has an entry in status.components.
 func (c Component) IsListed() bool {
-	return !c.Standing && (c.Operand != nil || c.Objects != nil || c.Fault != nil)
+	return !c.Standing && (c.Operand != nil || c.Objects != nil || c.Entries != nil || c.Fault != nil)
 }
 
 // HasWorkloads reports whether users can have things that would be lost with the component.

@@ -2,6 +2,7 @@ package component
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"strings"
 	"time"
@@ -70,6 +71,11 @@ func (in Input) Want(c Component) Want {
 	if c.Wanted != nil {
 		want = c.Wanted(in)
 	}
+	for _, variable := range c.Images {
+		if want.Exists() && in.Env.Get(variable) == "" {
+			want = Want{Level: Off, Why: "its image is not configured: the operator's " + variable + " is not set"}
+		}
+	}
 	switch own := in.Spec.Components[c.Name]; {
 	case want.Level == Inapplicable:
 	case own.ManagementState == hcov1.Removed:
@@ -128,8 +134,11 @@ func (in Input) Recorded(name string) hcov1.ComponentStatus {
 // Image returns where an image is pulled from, once the mirrors are applied.
 func (in Input) Image(name string) string { return mirror.Image(name, in.Spec.Deployment.ImageMirrors) }
 
-// Proxy returns HTTP_PROXY, HTTPS_PROXY and NO_PROXY, as far as they are set.
+// Proxy returns HTTP_PROXY, HTTPS_PROXY and NO_PROXY, as far as they are set: OpenShift's, or else the operator's own.
 func (in Input) Proxy() map[string]string {
+	if cluster := in.Cluster.Proxy.Value; len(cluster) > 0 {
+		return maps.Clone(cluster)
+	}
 	proxy := map[string]string{}
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"} {
 		if value := cmp.Or(in.Env.Get(name), in.Env.Get(strings.ToLower(name))); value != "" {

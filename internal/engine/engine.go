@@ -110,7 +110,10 @@ func (e *Engine) each(ctx context.Context, in component.Input, run func(*step)) 
 	var running sync.WaitGroup
 	for i, c := range e.components {
 		outcome := &outcomes[i]
-		outcome.Name = c.Name
+		outcome.Name, outcome.IsApart = c.Name, c.Apart
+		if c.Operand != nil && c.Operand.BootImages != nil {
+			outcome.BootImages = in.Status.DataImportCronTemplates
+		}
 		running.Go(func() {
 			defer func() {
 				if cause := recover(); cause != nil {

@@ -40,7 +40,12 @@ func (s *step) install(ctx context.Context) {
 		}
 		s.judgeOperand(s.writeOperand(ctx, live))
 	}
+	s.deleteSuperseded(ctx)
 	s.judgeObjects(s.writeObjects(ctx))
+	s.putEntries(ctx)
+	if s.Problem != nil {
+		s.out.Invalid = errors.Join(s.out.Invalid, s.Problem(s.in))
+	}
 }
 
 // awaitOperator holds back an operand that nothing would act on, or ever let go of.
@@ -90,6 +95,9 @@ func (s *step) pause(ctx context.Context) {
 
 // absent reports a component that rightly does not exist.
 func (s *step) absent() {
+	if s.out.BootImages = nil; s.Conditions != nil && s.want.Level == component.Off {
+		s.out.Conditions = s.Conditions(s.in)
+	}
 	switch {
 	case s.in.Spec.Components[s.Name].ManagementState == hcov1.Removed && s.want.Level == component.Off:
 		s.out.State = hcov1.ComponentRemoved
@@ -104,7 +112,7 @@ func (s *step) readOperand(ctx context.Context) (live *unstructured.Unstructured
 	live, err := s.writer.Live(ctx, s.Operand.Kind, s.namespace, s.Operand.Name)
 	switch {
 	case watch.IsNotServed(err) && s.want.Level == component.Optional:
-		s.out.State = hcov1.ComponentNotInstalled
+		s.out.State, s.out.BootImages = hcov1.ComponentNotInstalled, nil
 		s.note(err.Error())
 	case watch.IsNotServed(err):
 		s.out.Health, s.lacksCRD = health.Unavailable(s.Operand.Kind.Kind, err.Error()), !s.operator.IsOurs()
@@ -129,6 +137,9 @@ func (s *step) writeOperand(ctx context.Context, live *unstructured.Unstructured
 
 	result, err := s.writer.Replace(ctx, resource.Operand)
 	s.fail(err)
+	if err == nil && s.Operand.BootImages != nil {
+		s.out.BootImages = s.Operand.BootImages(s.in)
+	}
 	contest.record(result, s.in.Now)
 	for _, path := range result.Dropped {
 		s.note(resource.BlameUnknown(path, nil).Error())
@@ -166,7 +177,7 @@ func (s *step) writeObjects(ctx context.Context) []apply.Result {
 
 	var results []apply.Result
 	for _, object := range objects {
-		result, err := s.writer.Apply(ctx, s.Name, object)
+		result, err := s.writeObject(ctx, object)
 		s.fail(err)
 		results = append(results, result)
 		existing = slices.DeleteFunc(existing, func(old held) bool { return apply.IsSame(old.live, object) })

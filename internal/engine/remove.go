@@ -59,6 +59,7 @@ func (e *Engine) ownOperand(ctx context.Context, c component.Component) (*unstru
 // remove takes one step towards a component's removal: its operand once those that need it have gone, then its other
 // objects, then its operator.
 func (s *step) remove(ctx context.Context, isLeaving func(component.Component) bool) {
+	s.takeEntries(ctx)
 	operand, err := s.ownOperand(ctx, s.Component)
 	s.fail(err)
 	objects, err := s.inventory(ctx, s.Component)

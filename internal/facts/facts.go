@@ -12,7 +12,7 @@ type Cluster struct {
 	CertManager bool
 	// Monitoring is set when the Prometheus operator's CRDs exist.
 	Monitoring bool
-	// Installation is observed only where Monitoring is set.
+	// Installation is observed only where Monitoring or Perses is set.
 	Installation Installation
 	// Injector is the state of the network resources injector's Deployment.
 	Injector Readiness
@@ -26,6 +26,13 @@ type Cluster struct {
 	TLSProfile Fact[*hcov1.TLSSecurityProfile]
 	BaseDomain Fact[string]
 	IPStack    Fact[IPStack]
+	// Hosted is set when the control plane runs in another cluster.
+	Hosted Fact[bool]
+	// Proxy has HTTP_PROXY, HTTPS_PROXY and NO_PROXY, as far as the cluster sets them.
+	Proxy   Fact[map[string]string]
+	Ingress Fact[Ingress]
+	// Console and Perses are set when their CRDs exist.
+	Console, Perses bool
 	// DeschedulerMisconfigured is set when a descheduler runs with no profile that suits VMs.
 	DeschedulerMisconfigured Fact[bool]
 }

@@ -19,6 +19,7 @@ type Observer struct {
 
 	nodes        nodeWatch
 	installation installationWatch
+	certificate  certificateWatch
 }
 
 // Observe returns the cluster's facts. It fails rather than guess at one that changes an operand's spec.
@@ -37,7 +38,10 @@ func (o *Observer) Observe(ctx context.Context, workloads *hcov1.NodePlacement) 
 	has := func(kind kinds.Kind) bool { return crds.Get("", kind.CRD()) != nil }
 	cluster.CertManager = has(kinds.Issuer) && has(kinds.Certificate)
 	cluster.Monitoring = has(kinds.PrometheusRule) && has(kinds.ServiceMonitor)
-	if cluster.Monitoring {
+	if err := o.observeOpenShift(ctx, &cluster, has); err != nil {
+		return Cluster{}, err
+	}
+	if cluster.Monitoring || cluster.Perses {
 		if cluster.Installation, err = o.installation.observe(ctx, o.Cache, o.Namespace); err != nil {
 			return Cluster{}, err
 		}
@@ -47,7 +51,12 @@ func (o *Observer) Observe(ctx context.Context, workloads *hcov1.NodePlacement) 
 		return Cluster{}, err
 	}
 	cluster.Platform = o.observePlatform(ctx)
-	return cluster, o.observeOpenShift(ctx, &cluster)
+	return cluster, nil
+}
+
+// Nodes returns the store of nodes. They have only the labels that some rule reads.
+func (o *Observer) Nodes(ctx context.Context) (*watch.Metadata, error) {
+	return o.nodes.withLabels(ctx, o.Cache, labelsRead(nil))
 }
 
 func (o *Observer) readiness(ctx context.Context, name string) (Readiness, error) {

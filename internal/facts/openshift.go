@@ -1,8 +1,10 @@
 package facts
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	netutils "k8s.io/utils/net"
@@ -17,12 +19,15 @@ const deschedulerNamespace = "openshift-kube-descheduler-operator"
 // deschedulerProfilesForVMs are the descheduler profiles that move VMs safely.
 var deschedulerProfilesForVMs = []string{"KubeVirtRelieveAndMigrate", "DevKubeVirtRelieveAndMigrate", "LongLifecycle"}
 
-func (o *Observer) observeOpenShift(ctx context.Context, cluster *Cluster) error {
+func (o *Observer) observeOpenShift(ctx context.Context, cluster *Cluster, has func(kinds.Kind) bool) error {
 	version, err := o.Cache.Get(ctx, kinds.ClusterVersion, "", "version")
 	if version == nil {
 		return err
 	}
 	cluster.OpenShift = true
+	cluster.Console = has(kinds.ConsolePlugin) && has(kinds.ConsoleCLIDownload)
+	cluster.Perses = has(kinds.PersesDashboard) && has(kinds.PersesDatasource)
+	cluster.Hosted, cluster.Proxy, cluster.Ingress = o.observeHosted(ctx), o.observeProxy(ctx), o.observeIngress(ctx)
 	cluster.TLSProfile = singleton[*hcov1.TLSSecurityProfile](ctx, o, kinds.APIServer, "", "spec.tlsSecurityProfile")
 	cluster.BaseDomain = singleton[string](ctx, o, kinds.DNS, "", "spec.baseDomain")
 
@@ -32,6 +37,34 @@ func (o *Observer) observeOpenShift(ctx context.Context, cluster *Cluster) error
 	descheduler := singleton[*deschedulerSpec](ctx, o, kinds.KubeDescheduler, deschedulerNamespace, "spec")
 	cluster.DeschedulerMisconfigured = Fact[bool]{Value: descheduler.Value.isMisconfigured(), Err: descheduler.Err}
 	return nil
+}
+
+// AssumeOpenShift adds what a usual OpenShift cluster has, for work without a cluster.
+func (c *Cluster) AssumeOpenShift() {
+	c.OpenShift, c.Console, c.Monitoring = true, true, true
+	c.BaseDomain.Value, c.IPStack.Value = "example.com", IPv4SingleStack
+	c.Ingress.Value.Domain = "apps.example.com"
+}
+
+func (o *Observer) observeHosted(ctx context.Context) Fact[bool] {
+	topology := singleton[string](ctx, o, kinds.Infrastructure, "", "status.controlPlaneTopology")
+	labels := singleton[map[string]string](ctx, o, kinds.Infrastructure, "", "metadata.labels")
+	isHosted := topology.Value == "External" && labels.Value["hypershift.openshift.io/managed"] == "true"
+	return Fact[bool]{Value: isHosted, Err: cmp.Or(topology.Err, labels.Err)}
+}
+
+// observeProxy reads the status, since only that exempts the cluster's own addresses.
+func (o *Observer) observeProxy(ctx context.Context) Fact[map[string]string] {
+	status := singleton[proxyStatus](ctx, o, kinds.ClusterProxy, "", "status")
+	variables := map[string]string{"HTTP_PROXY": status.Value.HTTP, "HTTPS_PROXY": status.Value.HTTPS, "NO_PROXY": status.Value.None}
+	maps.DeleteFunc(variables, func(_, value string) bool { return value == "" })
+	return Fact[map[string]string]{Value: variables, Err: status.Err}
+}
+
+type proxyStatus struct {
+	HTTP  string `json:"httpProxy"`
+	HTTPS string `json:"httpsProxy"`
+	None  string `json:"noProxy"`
 }
 
 // singleton reads one field of the object named cluster. A missing object or field is the zero value.

@@ -12,10 +12,13 @@ import (
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
+// The labels of nodes' roles.
 const (
-	controlPlaneLabel = "node-role.kubernetes.io/control-plane"
+	ControlPlaneLabel = "node-role.kubernetes.io/control-plane"
 	masterLabel       = "node-role.kubernetes.io/master"
-	workerLabel       = "node-role.kubernetes.io/worker"
+	WorkerLabel       = "node-role.kubernetes.io/worker"
+	// HostedControlPlaneLabel lets KubeVirt's control plane run on a node that is not of the cluster's.
+	HostedControlPlaneLabel = "node-role.kubevirt.io/control-plane"
 )
 
 // Topology sums up the nodes. Readiness, taints and cordons play no part, or a reboot would reconfigure the platform.
@@ -34,11 +37,11 @@ func TopologyOf(nodes iter.Seq[*metav1.PartialObjectMetadata], workloads *hcov1.
 	runsWorkloads := workloadFilter(workloads)
 	for node := range nodes {
 		architecture := node.Labels[corev1.LabelArchStable]
-		if metav1.HasLabel(node.ObjectMeta, controlPlaneLabel) || metav1.HasLabel(node.ObjectMeta, masterLabel) {
+		if metav1.HasLabel(node.ObjectMeta, ControlPlaneLabel) || metav1.HasLabel(node.ObjectMeta, masterLabel) {
 			topology.ControlPlaneNodes++
 			controlPlane[architecture]++
 		}
-		if metav1.HasLabel(node.ObjectMeta, workerLabel) {
+		if metav1.HasLabel(node.ObjectMeta, WorkerLabel) {
 			workers++
 		}
 		if runsWorkloads(node.ObjectMeta) {
@@ -65,7 +68,7 @@ func TopologyOf(nodes iter.Seq[*metav1.PartialObjectMetadata], workloads *hcov1.
 // workloadFilter selects the nodes that the placement allows or, if it restricts nothing, the workers.
 func workloadFilter(placement *hcov1.NodePlacement) func(metav1.ObjectMeta) bool {
 	if placement == nil || len(placement.NodeSelector) == 0 && RequiredNodes(placement) == nil {
-		return func(node metav1.ObjectMeta) bool { return metav1.HasLabel(node, workerLabel) }
+		return func(node metav1.ObjectMeta) bool { return metav1.HasLabel(node, WorkerLabel) }
 	}
 	rule := nodeaffinity.NewRequiredNodeAffinity(placement.NodeSelector, placement.Affinity)
 	var node corev1.Node
@@ -84,9 +87,9 @@ func RequiredNodes(placement *hcov1.NodePlacement) *corev1.NodeSelector {
 	return placement.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 }
 
-// labelsRead lists the node labels that TopologyOf looks at for a placement.
+// labelsRead lists the node labels that a rule looks at, given the workloads' placement.
 func labelsRead(workloads *hcov1.NodePlacement) []string {
-	keys := []string{controlPlaneLabel, masterLabel, workerLabel, corev1.LabelArchStable}
+	keys := []string{ControlPlaneLabel, masterLabel, WorkerLabel, HostedControlPlaneLabel, corev1.LabelArchStable}
 	if workloads != nil {
 		keys = slices.AppendSeq(keys, maps.Keys(workloads.NodeSelector))
 	}

@@ -93,6 +93,9 @@ func (i *Installer) settingsFor(ctx context.Context, p plan) (installstrategy.Se
 		NoControlPlaneNodes: p.in.Cluster.Nodes.ControlPlaneNodes == 0,
 		Monitoring:          p.in.Cluster.Monitoring,
 	}
+	if err := p.in.Cluster.Proxy.Err; err != nil {
+		return settings, err // A guess would restart the operator without its proxy.
+	}
 	if p.Operator.Values != nil {
 		settings.Values = p.Operator.Values(p.in)
 	}

@@ -3,11 +3,8 @@ package metrics
 import (
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/utils/ptr"
-
+	"github.com/hyperconverged-operator/hyperconverged/internal/bootimages"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
-	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -19,8 +16,7 @@ var (
 )
 
 func (s sink) bootImages(in component.Input, images []hcov1.DataImportCronTemplateStatus) {
-	gate := featuregate.EnableMultiArchBootImageImport
-	isMultiArch := ptr.Deref(gate.Resolve(in.Spec.FeatureGates, in.Spec.WorkloadSources.EnableMultiArchBootImageImport), false)
+	isMultiArch := bootimages.IsMultiArch(in)
 	if len(images) > 0 && len(in.Cluster.Nodes.WorkloadsArchitectures) > 1 {
 		s.flag(multiArch, isMultiArch)
 	}
@@ -35,7 +31,7 @@ func (s sink) bootImages(in component.Input, images []hcov1.DataImportCronTempla
 		isAnnotated := image.Status.OriginalSupportedArchitectures != ""
 		s.flag(imageAnnotated, isAnnotated, labels...)
 		if isAnnotated {
-			s.flag(imageSupported, !meta.IsStatusConditionFalse(image.Status.Conditions, "Deployed"), labels...)
+			s.flag(imageSupported, bootimages.IsDeployed(image), labels...)
 		}
 	}
 }

@@ -26,11 +26,13 @@ type Cluster interface {
 	Schema(ctx context.Context, kind kinds.Kind) (*crdschema.Schema, error)
 }
 
-// Assumed is a cluster made up from files: plain Kubernetes, with cert-manager and every operand's operator.
+// Assumed is a cluster made up from files: Kubernetes or OpenShift, with cert-manager and every operand's operator.
 type Assumed struct {
 	Nodes []*metav1.PartialObjectMetadata
 	Env   config.Env
 	CRDs  []*apiextensionsv1.CustomResourceDefinition
+	// OpenShift adds its APIs, with their usual settings.
+	OpenShift bool
 }
 
 // Observe implements Cluster.
@@ -39,7 +41,7 @@ func (a Assumed) Observe(_ context.Context, hyperConverged jsontree.Object) (com
 	if err != nil {
 		return component.Input{}, err
 	}
-	return component.Input{
+	in := component.Input{
 		Settings: decoded,
 		Cluster: facts.Cluster{
 			Nodes:       facts.TopologyOf(slices.Values(a.Nodes), decoded.Spec.Deployment.NodePlacements.Workload),
@@ -48,7 +50,11 @@ func (a Assumed) Observe(_ context.Context, hyperConverged jsontree.Object) (com
 		Env:      a.Env,
 		Platform: cmp.Or(a.Env.PlatformVersion, config.DefaultPlatformVersion),
 		Now:      time.Now(),
-	}, nil
+	}
+	if a.OpenShift {
+		in.Cluster.AssumeOpenShift()
+	}
+	return in, nil
 }
 
 // Schema implements Cluster.

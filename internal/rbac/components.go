@@ -3,6 +3,7 @@ package rbac
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -43,7 +44,10 @@ func ofComponent(c component.Component) ([]Grant, error) {
 		return nil, fmt.Errorf("rendering %s: %w", c.Name, err)
 	}
 	passedOn, err := ofRoles(c, samples)
-	grants = append(grants, ofPlaces(c, samples), passedOn)
+	grants = append(grants, ofPlaces(c, samples), ofOthersObjects(c))
+	if !c.NeedsInstaller {
+		grants = append(grants, passedOn)
+	}
 	return slices.DeleteFunc(grants, func(g Grant) bool { return g.Local == nil && g.Wide == nil }), err
 }
 
@@ -62,6 +66,27 @@ func ofPlaces(c component.Component, samples []*unstructured.Unstructured) Grant
 		} else {
 			grant = grant.at(place, watching).at(place, applying, names...)
 		}
+	}
+	return grant
+}
+
+func ofOthersObjects(c component.Component) Grant {
+	grant := because(fmt.Sprintf("Keep the entries of component `%s` in other people's objects.", c.Name))
+	if c.Entries == nil {
+		grant = because(fmt.Sprintf("Delete what component `%s` replaces of upstream's.", c.Name))
+	}
+	for _, old := range c.Supersedes {
+		grant = grant.here(old.Kind, verbs{"list", "watch", "delete"}, old.Name)
+	}
+	for _, entry := range c.Entries {
+		names, written := strings.Fields(entry.Name), entry.Kind
+		if entry.InStatus {
+			written = statusOf(written)
+		}
+		if entry.Kind == kinds.Namespace {
+			written.Traits |= kinds.Namespaced // A Role reaches the namespace that it is in.
+		}
+		grant = grant.here(entry.Kind, verbs{"get", "list", "watch"}, names...).here(written, verbs{"patch"}, names...)
 	}
 	return grant
 }
@@ -91,6 +116,9 @@ const sampleNamespace = "sample"
 // sampleObjects renders a component, wanted or not, for each sort of cluster.
 func sampleObjects(c component.Component) ([]*unstructured.Unstructured, error) {
 	shipped := config.Shipped()
+	for _, variable := range c.Images {
+		shipped[variable] = "sample"
+	}
 	env, err := config.Parse(func(name string) string { return shipped[name] })
 	if err != nil {
 		return nil, err
@@ -100,9 +128,17 @@ func sampleObjects(c component.Component) ([]*unstructured.Unstructured, error) 
 		return nil, err
 	}
 	var all []*unstructured.Unstructured
-	for _, isOpenShift := range []bool{false, true} {
-		cluster := facts.Cluster{OpenShift: isOpenShift, CertManager: true, Monitoring: true}
-		objects, err := render.Objects(c, component.Input{Settings: empty, Env: env, Cluster: cluster, Platform: config.DefaultPlatformVersion})
+	plain := facts.Cluster{CertManager: true, Monitoring: true}
+	openShift := plain
+	openShift.AssumeOpenShift()
+	openShift.Perses, openShift.Ingress.Value.Host = true, "sample"
+	openShift.Ingress.Value.Certificate.Value = &facts.KeyPair{Certificate: "sample", Key: "sample"}
+	for _, cluster := range []facts.Cluster{plain, openShift} {
+		in := component.Input{Settings: empty, Env: env, Cluster: cluster, Platform: config.DefaultPlatformVersion}
+		if !cluster.OpenShift && in.Want(c).Level == component.Inapplicable {
+			continue
+		}
+		objects, err := render.Objects(c, in)
 		if err != nil {
 			return nil, err
 		}

@@ -16,6 +16,7 @@ import (
 var (
 	tokenReview         = kinds.New("authentication.k8s.io/v1", "TokenReview", "tokenreviews", 0)
 	subjectAccessReview = kinds.New("authorization.k8s.io/v1", "SubjectAccessReview", "subjectaccessreviews", 0)
+	routeHost           = kinds.New("route.openshift.io/v1", "Route", "routes/custom-host", kinds.Namespaced)
 )
 
 // own lists the rights that no component accounts for.
@@ -39,13 +40,17 @@ func own() []Grant {
 			here(kinds.CustomResourceDefinition, verbs{"get", "list", "watch"}),
 		because("Learn the cluster's topology from the nodes' labels.").
 			here(kinds.Node, watching),
-		because("Follow OpenShift's version, TLS profile, domain, networks and descheduler.").
+		because("Follow OpenShift's version, TLS profile, domains, networks, proxy and descheduler.").
 			here(kinds.ClusterVersion, watching, "version").
 			here(kinds.APIServer, watching, "cluster").
 			here(kinds.Infrastructure, watching, "cluster").
 			here(kinds.DNS, watching, "cluster").
 			here(kinds.Network, watching, "cluster").
+			here(kinds.ClusterProxy, watching, "cluster").
+			here(kinds.ClusterIngress, watching, "cluster").
 			everywhere(kinds.KubeDescheduler, watching, "cluster"),
+		because("Choose the host of the downloads' Route.").
+			here(routeHost, verbs{"create", "update"}),
 		because("See whether the network resources injector is ready.").
 			here(kinds.Deployment, watching, facts.InjectorDeployment),
 		because("Have the installation own what must go with it.").

@@ -31,7 +31,7 @@ type Resource struct {
 // Check returns the invalid settings that hold a component as it is, as one error.
 func Check(c component.Component, in component.Input) error {
 	paths := append(slices.Clip(c.Reads), settingsPath(c).String())
-	if c.Operator != nil {
+	if c.Operator != nil || c.Images != nil {
 		paths = append(paths, "spec.deployment.imageMirrors")
 	}
 	return in.InvalidAmong(paths).ToAggregate()

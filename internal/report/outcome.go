@@ -28,6 +28,8 @@ type Outcome struct {
 	Strategy, PreviousStrategy string
 	// Conditions are added to the HyperConverged's own.
 	Conditions []metav1.Condition
+	// BootImages are those that its operand was last given.
+	BootImages []hcov1.DataImportCronTemplateStatus
 	// Results has an entry for each of its objects that exists.
 	Results []apply.Result
 

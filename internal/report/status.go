@@ -42,6 +42,10 @@ func (p Pass) Status() hcov1.HyperConvergedStatus {
 	if p.Outcomes != nil {
 		status.InfrastructureHighlyAvailable, status.NodeInfo = new(p.Cluster.Nodes.HighlyAvailable), p.Cluster.Nodes.NodeInfo
 		status.Components, status.RelatedObjects = p.components(), p.relatedObjects()
+		status.DataImportCronTemplates = nil
+		for _, outcome := range p.Outcomes {
+			status.DataImportCronTemplates = append(status.DataImportCronTemplates, outcome.BootImages...)
+		}
 	}
 
 	s := p.summary()

@@ -39,6 +39,8 @@ type Options struct {
 	// Catalog has the releases that the operator installs, and Components is what it manages.
 	Catalog    catalog.Catalog
 	Components component.List
+	// OpenShift adds stand-ins for its APIs.
+	OpenShift bool
 	// Once goes on a tour and stops, where otherwise the sandbox runs until its context ends.
 	Once bool
 	Out  io.Writer
@@ -64,8 +66,12 @@ func Run(ctx context.Context, options Options) (err error) {
 		s.say("Downloading etcd and kube-apiserver, once")
 	}
 	s.say("Starting etcd and kube-apiserver")
+	others := standin.CertManagerCRDs()
+	if options.OpenShift {
+		others = standin.OpenShiftCRDs()
+	}
 	s.plane, err = controlplane.Start(ctx, controlplane.Options{
-		CRDs:     slices.Concat(slices.DeleteFunc(standin.CRDs(), s.isInCatalog), standin.WorkloadCRDs(), standin.CertManagerCRDs(), slices.DeleteFunc(options.CRDs, isOurs)),
+		CRDs:     slices.Concat(slices.DeleteFunc(standin.CRDs(), s.isInCatalog), standin.WorkloadCRDs(), others, slices.DeleteFunc(options.CRDs, isOurs)),
 		CRDFiles: []fs.FS{deploy.CRDs()},
 	})
 	if err != nil {
@@ -143,6 +149,11 @@ func (s *sandbox) start(ctx context.Context, stop context.CancelCauseFunc) error
 	}
 	background("the operator", func() error { return operator.Run(ctx, s.plane.Config(), options) })
 	background("the stand-ins", func() error {
+		webhooks, err := standin.ServeWebhooks(ctx, s.plane.Config())
+		if err != nil {
+			return err
+		}
+		s.plane.RouteServices(func() string { return webhooks })
 		return standin.Run(ctx, s.plane.Config(), s.standIns())
 	})
 	return s.await(ctx, "the operator to be ready", func(ctx context.Context) (bool, error) {
@@ -165,6 +176,12 @@ func (s *sandbox) furnish(ctx context.Context) (err error) {
 	for _, node := range standin.Nodes() {
 		if _, err := core.Nodes().Create(ctx, node, metav1.CreateOptions{}); err != nil {
 			return fmt.Errorf("creating node %s: %w", node.Name, err)
+		}
+	}
+	if s.OpenShift {
+		s.say("Adding stand-ins for OpenShift's settings; no console or router runs")
+		if err := standin.FurnishOpenShift(ctx, config); err != nil {
+			return err
 		}
 	}
 

@@ -44,6 +44,11 @@ func (s *sandbox) tour(ctx context.Context) error {
 	kubeVirt, _ := s.Components.Find("kubevirt")
 	t := &tour{sandbox: s, start: start, kubeVirt: kubeVirt.Operand, setting: freeSetting(start)}
 	steps := []func(context.Context) error{t.edit, t.editByHand, t.patch, t.upgrade, t.uninstall}
+	if s.OpenShift {
+		if err := t.showOpenShift(ctx); err != nil {
+			return err
+		}
+	}
 	if state := start.Spec.Components[kubeVirt.Name].ManagementState; state != "" && state != hcov1.Managed || t.setting == "" {
 		s.say("\nThe edits are skipped, as this file takes KubeVirt, or its migration settings, out of the operator's hands.")
 		steps = steps[len(steps)-1:]
@@ -186,6 +191,11 @@ func (t *tour) uninstall(ctx context.Context) error {
 		}
 	}
 	t.passed("the HyperConverged is gone, and every operand with it")
+	if t.OpenShift {
+		if err := t.expectPlugin(ctx, false); err != nil {
+			return err
+		}
+	}
 	return t.expectNoOperators(ctx)
 }
 

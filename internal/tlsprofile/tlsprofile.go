@@ -129,6 +129,13 @@ func (s Settings) IANACiphers() []string {
 	return names
 }
 
+// OpenSSLCiphers returns the known ciphers that OpenSSL's cipher list takes, which those of TLS 1.3 are not among.
+func (s Settings) OpenSSLCiphers() []string {
+	return slices.DeleteFunc(slices.Clone(s.Ciphers), func(name string) bool {
+		return !slices.ContainsFunc(ciphers[modernCiphers:], func(c cipher) bool { return c.openSSL == name })
+	})
+}
+
 // Configure restricts a server's configuration to the settings.
 func (s Settings) Configure(config *tls.Config) {
 	config.MinVersion = cmp.Or(versions[s.MinVersion], tls.VersionTLS12)

@@ -2,24 +2,51 @@ package operands
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
-const readsInjector = "spec.deployment.deployNetworkResourcesInjector"
+const (
+	readsInjector = "spec.deployment.deployNetworkResourcesInjector"
+	injectorImage = "NETWORK_RESOURCES_INJECTOR_IMAGE"
+)
 
-// injector reports on the network resources injector, which adds secondary networks' devices to VM pods.
+var injectorManifests = embedded("injector.yaml")
+
+// injector is the webhook that adds secondary networks' devices to VM pods.
 var injector = component.Component{
-	Name:  "network-resources-injector",
-	Role:  facts.InjectorDeployment,
-	Reads: []string{readsInjector},
+	Name:   "network-resources-injector",
+	Role:   facts.InjectorDeployment,
+	Reads:  []string{readsInjector, readsTLSProfile},
+	Images: []string{injectorImage},
 	Wanted: func(in component.Input) component.Want {
 		return component.If(wantsInjector(in), readsInjector+" is false")
 	},
+	Places:  injectorManifests.places(kinds.Secret),
+	Objects: renderInjector,
+	// With this, cert-manager would keep rewriting the Secret.
+	Supersedes: []component.Named{{Kind: kinds.Certificate, Name: facts.InjectorDeployment + "-cert"}},
 	Conditions: injectorConditions,
+}
+
+func renderInjector(in component.Input) ([]*unstructured.Unstructured, error) {
+	objects, err := injectorManifests.fill(in, images(in, injectorImage))
+	if err != nil {
+		return nil, err
+	}
+	deployment := objects.first(kinds.Deployment)
+	jsontree.Set(deployment.Object, "spec.replicas", replicas(in))
+	// A budget for the only pod would block every drain of its node.
+	jsontree.Set(objects.first(kinds.PodDisruptionBudget).Object, "spec.minAvailable", replicas(in)-1)
+	flags, err := tlsFlags(in, "-")
+	podsOf(in, deployment, facts.InjectorDeployment).addArgs(flags...)
+	return objects.withCertificate(in, facts.InjectorDeployment+"-secret"), err
 }
 
 func wantsInjector(in component.Input) bool {
@@ -27,6 +54,9 @@ func wantsInjector(in component.Input) bool {
 }
 
 func injectorConditions(in component.Input) []metav1.Condition {
+	if !wantsInjector(in) {
+		return nil
+	}
 	condition := metav1.Condition{Type: hcov1.ConditionNetworkResourcesInjectorReady, Status: metav1.ConditionFalse}
 	switch in.Cluster.Injector {
 	case facts.NotFound:

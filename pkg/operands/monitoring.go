@@ -34,12 +34,7 @@ var monitoring = component.Component{
 	Name:     "monitoring",
 	Role:     monitoringRole,
 	Standing: true,
-	Wanted: func(in component.Input) component.Want {
-		if !in.Cluster.Monitoring {
-			return component.Want{Level: component.Inapplicable}
-		}
-		return component.If(!in.Env.Monitoring.Disabled, "MONITORING_ENABLED is false")
-	},
+	Wanted:   func(in component.Input) component.Want { return monitoringIf(in, in.Cluster.Monitoring) },
 	Places: component.Here(
 		kinds.ServiceAccount, kinds.Secret, kinds.ClusterRole, kinds.ClusterRoleBinding, kinds.Role, kinds.RoleBinding,
 		kinds.Service, kinds.ServiceMonitor, kinds.PrometheusRule,

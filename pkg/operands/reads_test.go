@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
 	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
@@ -81,8 +82,17 @@ func leavesOf(path string, value any) (paths []string) {
 func outputOf(t *testing.T, c component.Component, object jsontree.Object) string {
 	in := component.Input{
 		Settings: settings.Settings{HyperConverged: &hcov1.HyperConverged{}},
-		Cluster:  facts.Cluster{OpenShift: true, Monitoring: true, Injector: facts.Ready},
+		Cluster:  facts.Cluster{Injector: facts.Ready},
+		Platform: config.DefaultPlatformVersion,
 	}
+	in.Namespace, in.Cluster.Nodes.WorkloadsArchitectures = "own", []string{"amd64"}
+	in.Cluster.AssumeOpenShift()
+	in.Env, _ = config.Parse(func(name string) string {
+		if slices.Contains(c.Images, name) {
+			return "image"
+		}
+		return ""
+	})
 	if err := jsontree.Convert(object, in.HyperConverged); err != nil {
 		t.Fatal(err)
 	}
@@ -93,6 +103,11 @@ func outputOf(t *testing.T, c component.Component, object jsontree.Object) strin
 	}
 	if c.Objects != nil {
 		add(c.Objects(in))
+	}
+	for _, entry := range c.Entries {
+		shared := entry.Kind.Object("", "")
+		entry.Put(in, shared)
+		add(shared, nil)
 	}
 	if c.Conditions != nil {
 		add(c.Conditions(in), nil)
@@ -117,6 +132,8 @@ func fullSpec(t *testing.T) (object jsontree.Object) {
 	fill(reflect.ValueOf(&spec).Elem())
 	spec.Components, spec.FeatureGates = nil, nil
 	spec.Deployment.UninstallStrategy = hcov1.RemoveWorkloads
+	spec.Virtualization.HigherWorkloadDensity.MemoryOvercommitPercentage = 150
+	spec.Security.TLSSecurityProfile.Custom.MinTLSVersion = hcov1.VersionTLS13
 	for _, gate := range featuregate.All() {
 		state := hcov1.FeatureGateEnabled
 		if gate.Default() {

@@ -110,6 +110,24 @@ rules:
   - list
   - watch
 - apiGroups:
+  - config.openshift.io
+  resourceNames:
+  - cluster
+  resources:
+  - proxies
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - config.openshift.io
+  resourceNames:
+  - cluster
+  resources:
+  - ingresses
+  verbs:
+  - list
+  - watch
+- apiGroups:
   - operator.openshift.io
   resourceNames:
   - cluster
@@ -403,7 +421,7 @@ rules:
 - apiGroups:
   - rbac.authorization.k8s.io
   resourceNames:
-  - hyperconverged-cluster-operator-metrics-reader
+  - virt-network-resources-injector
   resources:
   - clusterroles
   verbs:
@@ -417,6 +435,271 @@ rules:
   verbs:
   - list
   - watch
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - virt-network-resources-injector-role-binding
+  resources:
+  - clusterrolebindings
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - virt-network-resources-injector-config
+  resources:
+  - mutatingwebhookconfigurations
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - k8s.cni.cncf.io
+  resources:
+  - network-attachment-definitions
+  verbs:
+  - watch
+  - list
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - watch
+  - list
+  - get
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - kubevirt-aie-webhook
+  resources:
+  - clusterroles
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - kubevirt-aie-webhook
+  resources:
+  - clusterrolebindings
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - kubevirt-aie-webhook
+  resources:
+  - mutatingwebhookconfigurations
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - kubevirt.io
+  resources:
+  - virtualmachineinstances
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - virt-observability-controller
+  resources:
+  - clusterroles
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - virt-observability-controller-rolebinding
+  resources:
+  - clusterrolebindings
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - wasp-cluster
+  resources:
+  - clusterroles
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - wasp-cluster
+  resources:
+  - clusterrolebindings
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - security.openshift.io
+  resources:
+  - securitycontextconstraints
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - security.openshift.io
+  resourceNames:
+  - wasp
+  resources:
+  - securitycontextconstraints
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - watch
+  - list
+- apiGroups:
+  - console.openshift.io
+  resources:
+  - consoleplugins
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - console.openshift.io
+  resourceNames:
+  - kubevirt-plugin
+  resources:
+  - consoleplugins
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - operator.openshift.io
+  resourceNames:
+  - cluster
+  resources:
+  - consoles
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - operator.openshift.io
+  resourceNames:
+  - cluster
+  resources:
+  - consoles
+  verbs:
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resourceNames:
+  - grafana-dashboard-kubevirt-top-consumers
+  resources:
+  - configmaps
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - console.openshift.io
+  resources:
+  - consoleclidownloads
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - console.openshift.io
+  resourceNames:
+  - virtctl-clidownloads-kubevirt-hyperconverged
+  resources:
+  - consoleclidownloads
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - config.openshift.io
+  resourceNames:
+  - cluster
+  resources:
+  - ingresses
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - config.openshift.io
+  resourceNames:
+  - cluster
+  resources:
+  - ingresses/status
+  verbs:
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - nodes
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - nodes
+  verbs:
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - hyperconverged-cluster-operator-metrics-reader
+  resources:
+  - clusterroles
+  verbs:
+  - create
+  - patch
+  - delete
 - apiGroups:
   - rbac.authorization.k8s.io
   resourceNames:
@@ -504,6 +787,13 @@ rules:
   verbs:
   - create
   - patch
+- apiGroups:
+  - route.openshift.io
+  resources:
+  - routes/custom-host
+  verbs:
+  - create
+  - update
 - apiGroups:
   - apps
   resourceNames:
@@ -659,6 +949,24 @@ rules:
   - update
   - delete
 - apiGroups:
+  - ssp.kubevirt.io
+  resources:
+  - ssps
+  verbs:
+  - create
+- apiGroups:
+  - ssp.kubevirt.io
+  resourceNames:
+  - ssp-kubevirt-hyperconverged
+  resources:
+  - ssps
+  verbs:
+  - get
+  - list
+  - watch
+  - update
+  - delete
+- apiGroups:
   - apps
   resourceNames:
   - hostpath-provisioner-operator
@@ -667,6 +975,16 @@ rules:
   verbs:
   - list
   - watch
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
 - apiGroups:
   - ""
   resources:
@@ -680,7 +998,57 @@ rules:
 - apiGroups:
   - ""
   resources:
-  - secrets
+  - services
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - policy
+  resources:
+  - poddisruptionbudgets
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - cert-manager.io
+  resourceNames:
+  - virt-network-resources-injector-cert
+  resources:
+  - certificates
+  verbs:
+  - list
+  - watch
+  - delete
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - apps
+  resources:
+  - daemonsets
   verbs:
   - list
   - watch
@@ -708,15 +1076,81 @@ rules:
   - patch
   - delete
 - apiGroups:
-  - ""
+  - networking.k8s.io
   resources:
-  - services
+  - networkpolicies
   verbs:
   - list
   - watch
   - create
   - patch
   - delete
+- apiGroups:
+  - ""
+  resourceNames:
+  - kubevirt-user-settings
+  resources:
+  - configmaps
+  verbs:
+  - get
+  - update
+  - patch
+- apiGroups:
+  - ""
+  resourceNames:
+  - kubevirt-ui-features
+  resources:
+  - configmaps
+  verbs:
+  - get
+- apiGroups:
+  - route.openshift.io
+  resources:
+  - routes
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - ""
+  resourceNames:
+  - hyperconverged-cluster-cli-download-tls
+  resources:
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resourceNames:
+  - virtio-win
+  resources:
+  - configmaps
+  verbs:
+  - get
+- apiGroups:
+  - operators.coreos.com
+  resources:
+  - clusterserviceversions
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - operators.coreos.com
+  resources:
+  - clusterserviceversions
+  verbs:
+  - patch
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - patch
 - apiGroups:
   - monitoring.coreos.com
   resources:
@@ -755,6 +1189,26 @@ rules:
   - get
   - list
   - watch
+- apiGroups:
+  - perses.dev
+  resources:
+  - persesdashboards
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - perses.dev
+  resources:
+  - persesdatasources
+  verbs:
+  - list
+  - watch
+  - create
+  - patch
+  - delete
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

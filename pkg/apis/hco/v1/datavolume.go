@@ -10,9 +10,9 @@ import (
 // DataVolumeTemplate is a DataVolume to create.
 type DataVolumeTemplate struct {
 	metav1.TypeMeta `json:",inline"`
-	Metadata        TemplateMetadata `json:"metadata,omitempty,omitzero"`
+	Metadata        TemplateMetadata `json:"metadata,omitempty"`
 	Spec            DataVolumeSpec   `json:"spec"`
-	Status          DataVolumeStatus `json:"status,omitempty,omitzero"`
+	Status          DataVolumeStatus `json:"status,omitempty"`
 }
 
 // DataVolumeSpec says where a disk comes from and how it is stored.
@@ -34,7 +34,7 @@ type DataVolumeSpec struct {
 type DataVolumeStorage struct {
 	AccessModes      []corev1.PersistentVolumeAccessMode `json:"accessModes,omitempty"`
 	Selector         *metav1.LabelSelector               `json:"selector,omitempty"`
-	Resources        Resources                           `json:"resources,omitempty,omitzero"`
+	Resources        Resources                           `json:"resources,omitempty"`
 	VolumeName       string                              `json:"volumeName,omitempty"`
 	StorageClassName *string                             `json:"storageClassName,omitempty"`
 	VolumeMode       *corev1.PersistentVolumeMode        `json:"volumeMode,omitempty"`

@@ -161,7 +161,7 @@ type DataImportCronTemplateStatus struct {
 
 	// status says where the entry came from and whether it is deployed.
 	// +optional
-	Status BootImageStatus `json:"status,omitzero"`
+	Status BootImageStatus `json:"status,omitempty"`
 }
 
 // BootImageStatus says where a boot image came from and whether it is deployed.

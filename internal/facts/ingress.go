@@ -1,0 +1,83 @@
+package facts
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+)
+
+// DownloadsRoute is the name by which OpenShift's Ingress knows the virtctl downloads.
+const DownloadsRoute = "virt-downloads"
+
+// Ingress is how OpenShift exposes the virtctl downloads.
+type Ingress struct {
+	// Domain is what the router's own certificate covers.
+	Domain string
+	// Host is the admin's choice, if any.
+	Host string
+	// Certificate is that of the Secret which the admin names with the host, if any.
+	Certificate Fact[*KeyPair]
+}
+
+// KeyPair is a certificate and its key, in base64 as a Secret has them.
+type KeyPair struct{ Certificate, Key string }
+
+type ingressSpec struct {
+	Domain          string `json:"domain"`
+	ComponentRoutes []struct {
+		Namespace string                      `json:"namespace"`
+		Name      string                      `json:"name"`
+		Hostname  string                      `json:"hostname"`
+		Secret    corev1.LocalObjectReference `json:"servingCertKeyPairSecret"`
+	} `json:"componentRoutes"`
+}
+
+func (o *Observer) observeIngress(ctx context.Context) Fact[Ingress] {
+	spec := singleton[ingressSpec](ctx, o, kinds.ClusterIngress, "", "spec")
+	ingress, secret := Ingress{Domain: spec.Value.Domain}, ""
+	for _, route := range spec.Value.ComponentRoutes {
+		if route.Namespace == o.Namespace && route.Name == DownloadsRoute {
+			ingress.Host, secret = route.Hostname, route.Secret.Name
+		}
+	}
+	ingress.Certificate.Value, ingress.Certificate.Err = o.certificate.observe(ctx, o.Cache, secret)
+	return Fact[Ingress]{Value: ingress, Err: spec.Err}
+}
+
+// certificateWatch follows one Secret. OpenShift lets us read it for as long as the Ingress names it, and no longer.
+type certificateWatch struct {
+	mutex sync.Mutex
+	name  string
+}
+
+const certificateNamespace = "openshift-config"
+
+func (w *certificateWatch) observe(ctx context.Context, cache *watch.Cache, name string) (*KeyPair, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.name != "" && w.name != name {
+		cache.Forget(watch.Query{Kind: kinds.Secret, Namespace: certificateNamespace, Name: w.name})
+	}
+	if w.name = name; name == "" {
+		return nil, nil
+	}
+	secret, err := cache.Get(ctx, kinds.Secret, certificateNamespace, name)
+	if err != nil {
+		return nil, fmt.Errorf("reading Secret %s/%s: %w", certificateNamespace, name, err)
+	} else if secret == nil {
+		return nil, fmt.Errorf("there is no Secret %s/%s", certificateNamespace, name)
+	}
+	data := jsontree.Get[jsontree.Object](secret.Object, "data")
+	certificate, _ := data[corev1.TLSCertKey].(string)
+	key, _ := data[corev1.TLSPrivateKeyKey].(string)
+	if certificate == "" || key == "" {
+		return nil, fmt.Errorf("the Secret %s/%s needs both tls.crt and tls.key", certificateNamespace, name)
+	}
+	return &KeyPair{Certificate: certificate, Key: key}, nil
+}

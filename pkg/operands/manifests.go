@@ -1,0 +1,108 @@
+package operands
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/placeholder"
+)
+
+//go:embed manifests
+var manifestFiles embed.FS
+
+// manifests are objects in the order in which they are applied.
+type manifests []*unstructured.Unstructured
+
+// embedded parses files of the folder manifests. They are part of the program, so a bad one is a panic at start.
+func embedded(names ...string) (all manifests) {
+	for _, name := range names {
+		text, err := manifestFiles.ReadFile("manifests/" + name)
+		for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(text)); err == nil; {
+			object := &unstructured.Unstructured{}
+			if err = decoder.Decode(object); err == nil {
+				all = append(all, object)
+			}
+		}
+		if !errors.Is(err, io.EOF) {
+			panic(fmt.Sprintf("embedded manifest %s: %v", name, err))
+		}
+	}
+	return all
+}
+
+func kindOf(object *unstructured.Unstructured) kinds.Kind {
+	kind, isKnown := kinds.Of(object.GroupVersionKind())
+	if !isKnown {
+		panic("package kinds does not declare " + object.GetKind())
+	}
+	return kind
+}
+
+// places returns those of the manifests, after those of any further kinds.
+func (m manifests) places(further ...kinds.Kind) []component.Place {
+	for _, object := range m {
+		if kind := kindOf(object); !slices.Contains(further, kind) {
+			further = append(further, kind)
+		}
+	}
+	return component.Here(further...)
+}
+
+// fill returns a copy in the operator's namespace, with ${NAMESPACE}, ${PLATFORM_VERSION} and the values filled in.
+func (m manifests) fill(in component.Input, values map[string]string) (manifests, error) {
+	all := map[string]string{"NAMESPACE": in.Namespace, "PLATFORM_VERSION": in.Platform}
+	maps.Copy(all, values)
+	filled := make(manifests, len(m))
+	for i, object := range m {
+		filled[i] = object.DeepCopy()
+		filled[i].SetNamespace(kindOf(object).Scope(in.Namespace))
+		if err := placeholder.Fill(filled[i].Object, all); err != nil {
+			return nil, fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
+		}
+	}
+	return filled, nil
+}
+
+// images returns the values of variables that hold images, with the mirrors applied.
+func images(in component.Input, variables ...string) map[string]string {
+	values := map[string]string{}
+	for _, variable := range variables {
+		values[variable] = in.Image(in.Env.Get(variable))
+	}
+	return values
+}
+
+// named returns one of the manifests, which must be there.
+func (m manifests) named(kind kinds.Kind, name string) *unstructured.Unstructured {
+	return m[slices.IndexFunc(m, func(object *unstructured.Unstructured) bool {
+		return object.GetKind() == kind.Kind && object.GetName() == name
+	})]
+}
+
+// first returns the first manifest of a kind, which must be there.
+func (m manifests) first(kind kinds.Kind) *unstructured.Unstructured {
+	return m[slices.IndexFunc(m, func(object *unstructured.Unstructured) bool { return object.GetKind() == kind.Kind })]
+}
+
+func annotate(object *unstructured.Unstructured, key, value string) {
+	object.SetAnnotations(with(object.GetAnnotations(), key, value))
+}
+
+// with adds an entry to a map that may be nil.
+func with(entries map[string]string, key, value string) map[string]string {
+	if entries == nil {
+		entries = map[string]string{}
+	}
+	entries[key] = value
+	return entries
+}

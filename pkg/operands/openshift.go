@@ -1,0 +1,106 @@
+package operands
+
+import (
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+// onOpenShift confines a rule to OpenShift. Elsewhere nothing of the component is made, watched or waited for.
+func onOpenShift(rule func(component.Input) component.Want) func(component.Input) component.Want {
+	return func(in component.Input) component.Want {
+		if !in.Cluster.OpenShift {
+			return component.Want{Level: component.Inapplicable, Why: "this is not OpenShift"}
+		}
+		return rule(in)
+	}
+}
+
+func always(component.Input) component.Want { return component.Want{} }
+
+// onlyIf is the Want of a component that most clusters have no use for, and so should not hear of.
+func onlyIf(condition bool) component.Want {
+	if condition {
+		return component.Want{}
+	}
+	return component.Want{Level: component.Inapplicable}
+}
+
+// ownNamespace lets our pods onto every node and, unless monitoring is off, has OpenShift's Prometheus scrape them.
+var ownNamespace = component.Component{
+	Name:     "namespace",
+	Standing: true,
+	Apart:    true,
+	Wanted:   onOpenShift(always),
+	Entries: []component.Entry{{
+		Named:  component.Named{Kind: kinds.Namespace},
+		NameOf: func(in component.Input) string { return in.Namespace },
+		Put: func(in component.Input, namespace *unstructured.Unstructured) {
+			annotate(namespace, "openshift.io/node-selector", "")
+			if !in.Env.Monitoring.Disabled {
+				namespace.SetLabels(with(namespace.GetLabels(), "openshift.io/cluster-monitoring", "true"))
+			}
+		},
+	}},
+}
+
+// deleteGuard keeps the console from offering to delete the HyperConverged with the operator, unless that may take VMs.
+var deleteGuard = component.Component{
+	Name:   "csv-annotation",
+	Reads:  []string{readsUninstall},
+	Apart:  true,
+	Wanted: func(in component.Input) component.Want { return onlyIf(in.Env.OperatorCondition != "") },
+	Entries: []component.Entry{{
+		Named:    component.Named{Kind: kinds.ClusterServiceVersion},
+		NameOf:   func(in component.Input) string { return in.Env.OperatorCondition },
+		Optional: true,
+		Put: func(in component.Input, csv *unstructured.Unstructured) {
+			annotate(csv, disableOperandDelete, strconv.FormatBool(uninstallStrategy(in) != hcov1.RemoveWorkloads))
+		},
+		Take: func(_ component.Input, csv *unstructured.Unstructured) { annotate(csv, disableOperandDelete, "true") },
+	}},
+}
+
+const disableOperandDelete = "console.openshift.io/disable-operand-delete"
+
+// hostedNodes lets KubeVirt's control plane run on the workers of a cluster whose own control plane is elsewhere.
+var hostedNodes = component.Component{
+	Name:  "hosted-node-labels",
+	Apart: true,
+	Wanted: func(in component.Input) component.Want {
+		return onlyIf(in.Cluster.Hosted.Value || in.Cluster.Hosted.Err != nil)
+	},
+	Problem: func(in component.Input) error { return in.Cluster.Hosted.Err },
+	Entries: []component.Entry{{
+		Named: component.Named{Kind: kinds.Node},
+		Put: func(in component.Input, node *unstructured.Unstructured) {
+			if in.Cluster.Hosted.Err != nil {
+				return
+			}
+			unlabelNode(in, node)
+			labels := node.GetLabels()
+			_, isWorker := labels[facts.WorkerLabel]
+			if _, isAdmins := labels[facts.HostedControlPlaneLabel]; isWorker && !isAdmins {
+				node.SetLabels(with(labels, facts.HostedControlPlaneLabel, hostedNodeMark))
+			}
+		},
+		Take: unlabelNode,
+	}},
+}
+
+// hostedNodeMark is the value that tells our node labels from anyone else's.
+const hostedNodeMark = "set-to-allow-kubevirt-deployment"
+
+// unlabelNode also takes Kubernetes' own label, which older versions of upstream set.
+func unlabelNode(_ component.Input, node *unstructured.Unstructured) {
+	for _, key := range []string{facts.HostedControlPlaneLabel, facts.ControlPlaneLabel} {
+		if node.GetLabels()[key] == hostedNodeMark {
+			unstructured.RemoveNestedField(node.Object, "metadata", "labels", key)
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package operands
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/servingcert"
+	"github.com/hyperconverged-operator/hyperconverged/internal/tlsprofile"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+)
+
+const roleLabel = "app.kubernetes.io/component"
+
+// pods is the pod template of a Deployment or a DaemonSet that has one container.
+type pods struct {
+	template jsontree.Object
+	role     string
+}
+
+// podsOf gives a workload's pods the standard labels, and returns them for more.
+func podsOf(in component.Input, workload *unstructured.Unstructured, role string) pods {
+	p := pods{jsontree.Get[jsontree.Object](workload.Object, "spec.template"), role}
+	for key, value := range in.Labels(role) {
+		p.setMetadata("labels", key, value)
+	}
+	return p
+}
+
+func (p pods) setMetadata(section, key, value string) {
+	_ = unstructured.SetNestedField(p.template, value, "metadata", section, key) // Our manifests have maps there.
+}
+
+func (p pods) addArgs(args ...string) {
+	container := jsontree.Objects(p.template, "spec.containers")[0]
+	for _, arg := range args {
+		container["args"] = append(jsontree.Get[[]any](container, "args"), arg)
+	}
+}
+
+// place applies a placement, which may be nil. Without an affinity of its own, the pods avoid each other's nodes.
+func (p pods) place(own *hcov1.NodePlacement) error {
+	placement := valueOf(own)
+	if placement.Affinity == nil {
+		placement.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
+			PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
+				Weight: 90,
+				PodAffinityTerm: corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{
+					MatchExpressions: []metav1.LabelSelectorRequirement{{Key: roleLabel, Operator: metav1.LabelSelectorOpIn, Values: []string{p.role}}},
+				}},
+			}},
+		}}
+	}
+	spec := jsontree.Get[jsontree.Object](p.template, "spec")
+	return jsontree.Convert(placement, &spec) // Decoding into a map keeps its other members.
+}
+
+// replicas is two where there is a second node to run on.
+func replicas(in component.Input) int64 {
+	if in.Cluster.Nodes.HighlyAvailable {
+		return 2
+	}
+	return 1
+}
+
+// listFlag returns a flag with its values joined by commas, or nothing if there are none.
+func listFlag[S ~[]string](name string, values S) []string {
+	if len(values) == 0 {
+		return nil
+	}
+	return []string{name + "=" + strings.Join(values, ",")}
+}
+
+// tlsFlags spells the profile in force as Kubernetes' own programs take it, after the given dashes.
+func tlsFlags(in component.Input, dashes string) ([]string, error) {
+	profile, err := in.TLSProfile()
+	settings := tlsprofile.Resolve(profile)
+	version := dashes + "tls-min-version=" + string(settings.MinVersion)
+	return append([]string{version}, listFlag(dashes+"tls-cipher-suites", settings.IANACiphers())...), err
+}
+
+// withCertificate has the manifests' one webhook served from a Secret: by OpenShift's service CA, or else by ours.
+func (m manifests) withCertificate(in component.Input, secret string) manifests {
+	service, webhook := m.first(kinds.Service), m.first(kinds.MutatingWebhookConfiguration)
+	if in.Cluster.OpenShift {
+		annotate(service, "service.beta.openshift.io/serving-cert-secret-name", secret)
+		annotate(webhook, "service.beta.openshift.io/inject-cabundle", "true")
+		return m
+	}
+	annotate(webhook, servingcert.TrustAnnotation, in.Namespace+"/"+secret)
+	return append(manifests{servingcert.Secret(in.Namespace, secret, service.GetName()+"."+in.Namespace+".svc")}, m...)
+}
