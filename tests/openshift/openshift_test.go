@@ -1,0 +1,273 @@
+package openshift
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+)
+
+var (
+	ingress = kinds.ClusterIngress.Object("", "cluster")
+	console = kinds.Console.Object("", "cluster")
+	route   = kinds.Route.Object(h.Namespace, "hyperconverged-cluster-cli-download")
+)
+
+const usualHost = "hyperconverged-cluster-cli-download-kubevirt-hyperconverged.apps.example.com"
+
+type openShift struct {
+	*h.Cluster
+	operator *h.Operator
+	env      map[string]string
+	// restart belongs to the whole test, as an operator ends with the test that starts it.
+	restart func()
+}
+
+func TestOnStandInsForOpenShift(t *testing.T) {
+	t.Parallel()
+	c := &openShift{Cluster: h.Start(t, h.Options{CRDs: standin.OpenShiftCRDs()}), env: config.Shipped()}
+	h.Check(t, standin.FurnishOpenShift(t.Context(), c.Config()))
+	c.PatchStatus(t, ingress, "componentRoutes: [{namespace: openshift-console, name: console}]")
+	c.RunStandIns(t, standin.Options{Kubelet: true})
+	c.operator = c.RunOperator(t, c.env)
+	c.restart = func() {
+		c.operator.Kill()
+		c.operator = c.RunOperator(t, c.env)
+	}
+	c.Install(t, "")
+
+	t.Run("a part without an image names the variable", c.testImages)
+	t.Run("bad templates are refused by name", c.testBadTemplates)
+	t.Run("boot images follow mirrors and architectures", c.testBootImages)
+	t.Run("seeded settings stay the user's", c.testSeeds)
+	t.Run("the cluster's TLS profile reaches every server", c.testTLSProfile)
+	t.Run("the downloads take the admin's host and certificate", c.testCustomHost)
+	t.Run("a missing or malformed singleton degrades only what needs it", c.testSingletons)
+	t.Run("a hosted cluster's workers are labelled", c.testHosted)
+	t.Run("a settled cluster sees no request, and a restart no write", c.testQuiet)
+	t.Run("an uninstall takes back our entries and keeps others'", c.testUninstall)
+}
+
+func (c *openShift) awaitComponent(t *testing.T, name string, state hcov1.ComponentState, parts ...string) h.Status {
+	t.Helper()
+	return c.AwaitStatus(t, func(s h.Status) error { return s.Shows(name, state, parts...) })
+}
+
+func (c *openShift) testImages(t *testing.T) {
+	c.awaitComponent(t, "cli-downloads-server", hcov1.ComponentNotInstalled, "CLI_DOWNLOADS_IMAGE")
+	c.awaitComponent(t, "console", hcov1.ComponentReady)
+
+	c.env["CLI_DOWNLOADS_IMAGE"] = "registry.example.com/downloads:v1"
+	proxyImage := c.env["KV_CONSOLE_PROXY_IMAGE"]
+	delete(c.env, "KV_CONSOLE_PROXY_IMAGE")
+	c.restart()
+	c.awaitComponent(t, "cli-downloads-server", hcov1.ComponentReady)
+	c.awaitComponent(t, "console", hcov1.ComponentNotInstalled, "KV_CONSOLE_PROXY_IMAGE")
+	c.AwaitField(t, console, "spec.plugins", []any{"monitoring-plugin"})
+	c.AwaitGone(t, kinds.ConsolePlugin.Object("", "kubevirt-plugin"))
+
+	c.env["KV_CONSOLE_PROXY_IMAGE"] = proxyImage
+	c.restart()
+	c.AwaitField(t, console, "spec.plugins", []any{"monitoring-plugin", "kubevirt-plugin"})
+}
+
+func template(name, schedule, spec string) string {
+	return fmt.Sprintf("{metadata: {name: %s, annotations: {ssp.kubevirt.io/dict.architectures: s390x}}, "+
+		"spec: {managedDataSource: mine, schedule: %q, template: {spec: %s}}}", name, schedule, spec)
+}
+
+func templates(entries ...string) string {
+	return "spec: {workloadSources: {dataImportCronTemplates: [" + strings.Join(entries, ", ") + "]}}"
+}
+
+const fromRegistry = `{source: {registry: {url: "docker://quay.io/mine/disk:1"}}}`
+
+func (c *openShift) testBadTemplates(t *testing.T) {
+	good := template("twin", "@daily", fromRegistry)
+	for patch, parts := range map[string][]string{
+		templates(template("fedora-image-cron", "", "{}")):      {"[0].spec.template.spec.source", `"fedora-image-cron"`},
+		templates(template("bare", "", "{source: {}}")):         {"[0].spec.template.spec.source", `"bare"`},
+		templates(good, good):                                   {"[1].metadata.name", `"twin"`},
+		templates(template("late", "61 * * * *", fromRegistry)): {"[0].spec.schedule", `"late"`},
+		templates(template("zoned", "TZ=UTC", fromRegistry)):    {"[0].spec.schedule", `"zoned"`},
+	} {
+		h.Check(t, h.Contains(fmt.Sprint(c.TryPatch(t, h.HC(), patch)), parts...))
+	}
+}
+
+func (c *openShift) testBootImages(t *testing.T) {
+	c.Patch(t, h.HC(), templates(template("mainframe", "@daily", fromRegistry)))
+	c.Patch(t, h.HC(), `spec: {workloadSources: {enableMultiArchBootImageImport: true},
+  deployment: {imageMirrors: [{source: quay.io, mirror: mirror.example.com}]}}`)
+	c.Await(t, h.Operand("ssp"), func(live *unstructured.Unstructured) error {
+		var urls []string
+		for _, image := range jsontree.Objects(live.Object, "spec.commonTemplates.dataImportCronTemplates") {
+			urls = append(urls, strings.TrimPrefix(jsontree.Get[string](image, "spec.template.spec.source.registry.url"), "docker://mirror.example.com/"))
+		}
+		return h.Equal(urls, []string{"containerdisks/centos-stream:10", "containerdisks/centos-stream:9", "containerdisks/fedora:latest"})
+	})
+	h.Eventually(t, func() error {
+		return errors.Join(
+			h.Contains(fmt.Sprint(c.Get(t, kinds.ConfigMap.Object(h.Namespace, "virtio-win")).Object["data"]), "mirror.example.com/kubevirt/"),
+			h.Contains(c.operator.Metrics(t),
+				`with_supported_architectures{data_import_cron_name="mainframe",managed_data_source_name="mine"} 0`,
+				`with_supported_architectures{data_import_cron_name="fedora-image-cron",managed_data_source_name="fedora"} 1`))
+	})
+}
+
+func (c *openShift) testSeeds(t *testing.T) {
+	features, launcher := kinds.ConfigMap.Object(h.Namespace, "kubevirt-ui-features"), kinds.ConfigMap.Object(h.Namespace, "kubevirt-aie-launcher-config")
+	c.Patch(t, h.HC(), `metadata: {annotations: {hco.kubevirt.io/deployAIE: "true"}}`)
+	c.awaitComponent(t, "aie-webhook", hcov1.ComponentReady)
+	c.Patch(t, launcher, `{metadata: {labels: {app: other}}, data: {config.yaml: mine}}`)
+	c.Patch(t, features, `data: {nodePortEnabled: "true", hcoVersion: forged}`)
+	c.AwaitField(t, features, "data.hcoVersion", config.DefaultPlatformVersion)
+	c.AwaitField(t, launcher, "metadata.labels.app", hcov1.Name)
+	c.AwaitField(t, features, "data.nodePortEnabled", "true")
+	c.AwaitField(t, launcher, "data", map[string]any{"config.yaml": "mine"})
+
+	c.Delete(t, features)
+	c.AwaitField(t, features, "data.nodePortEnabled", "false")
+}
+
+func (c *openShift) testTLSProfile(t *testing.T) {
+	c.Patch(t, kinds.APIServer.Object("", "cluster"),
+		`spec: {tlsSecurityProfile: {type: Custom, custom: {minTLSVersion: VersionTLS11, ciphers: [AES128-SHA, "x; evil"]}}}`)
+	for object, parts := range map[*unstructured.Unstructured][]string{
+		kinds.ConfigMap.Object(h.Namespace, "nginx-conf"):                       {"ssl_protocols TLSv1.1 TLSv1.2 TLSv1.3;", "ssl_ciphers AES128-SHA;"},
+		kinds.Deployment.Object(h.Namespace, "kubevirt-console-plugin"):         {"hco.kubevirt.io/tls-profile"},
+		kinds.Deployment.Object(h.Namespace, "kubevirt-apiserver-proxy"):        {"[--tls-cipher-suites=47 --tls-min-version=770]"},
+		kinds.Deployment.Object(h.Namespace, "virt-network-resources-injector"): {"-tls-min-version=VersionTLS11 -tls-cipher-suites=TLS_RSA_WITH_AES_128_CBC_SHA]"},
+		kinds.Deployment.Object(h.Namespace, "kubevirt-aie-webhook"):            {"--tls-min-version=VersionTLS11"},
+	} {
+		c.Await(t, object, func(live *unstructured.Unstructured) error { return h.Contains(fmt.Sprint(live.Object), parts...) })
+	}
+	c.Patch(t, kinds.APIServer.Object("", "cluster"), "spec: {tlsSecurityProfile: null}")
+}
+
+func (c *openShift) testCustomHost(t *testing.T) {
+	const choice = "spec: {componentRoutes: [{namespace: " + h.Namespace + ", name: virt-downloads, hostname: virtctl.example.org%s}]}"
+	c.Patch(t, ingress, fmt.Sprintf(choice, ""))
+	status := c.awaitComponent(t, "cli-downloads", hcov1.ComponentDegraded, "virtctl.example.org", "servingCertKeyPairSecret")
+	h.Check(t, status.Has("ReconcileComplete", "True", ""))
+	c.AwaitField(t, route, "spec.host", usualHost)
+	h.Check(t, h.Contains(fmt.Sprint(c.Get(t, ingress).Object["status"]), "CustomHostUnusable"))
+
+	// The Role is the one that OpenShift's ingress operator gives an entry's consuming users.
+	c.Create(t, h.Parse(t, `
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: grant, namespace: openshift-config},
+  rules: [{apiGroups: [""], resources: [secrets], resourceNames: [mine], verbs: [get, list, watch]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: grant, namespace: openshift-config},
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: grant},
+  subjects: [{kind: ServiceAccount, name: hyperconverged-cluster-operator, namespace: `+h.Namespace+`}]}`)...)
+	c.Patch(t, ingress, fmt.Sprintf(choice, ", servingCertKeyPairSecret: {name: mine}"))
+	c.awaitComponent(t, "cli-downloads", hcov1.ComponentDegraded, "no Secret openshift-config/mine")
+	c.Create(t, h.Parse(t, `{apiVersion: v1, kind: Secret, metadata: {name: mine, namespace: openshift-config}, data: {tls.crt: Y3J0, tls.key: a2V5}}`)...)
+
+	copied := kinds.Secret.Object(h.Namespace, route.GetName()+"-tls")
+	c.AwaitField(t, route, "spec.host", "virtctl.example.org")
+	c.AwaitField(t, route, "spec.tls", map[string]any{
+		"termination": "edge", "insecureEdgeTerminationPolicy": "Redirect", "externalCertificate": map[string]any{"name": copied.GetName()},
+	})
+	c.AwaitField(t, copied, "data", map[string]any{"tls.crt": "Y3J0", "tls.key": "a2V5"})
+
+	c.Patch(t, ingress, "spec: {componentRoutes: null}")
+	c.AwaitField(t, route, "spec.host", usualHost)
+	c.AwaitGone(t, copied)
+}
+
+func (c *openShift) testSingletons(t *testing.T) {
+	network := kinds.Network.Object("", "cluster")
+	c.Patch(t, ingress, "spec: {domain: [1]}")
+	c.Delete(t, console, kinds.DNS.Object("", "cluster"), kinds.ClusterProxy.Object("", "cluster"))
+	c.awaitComponent(t, "cli-downloads", hcov1.ComponentDegraded, "Ingress cluster")
+	c.awaitComponent(t, "console", hcov1.ComponentDegraded, "no Console.operator.openshift.io named cluster")
+	c.PatchStatus(t, network, "clusterNetwork: none")
+	c.awaitComponent(t, "console", hcov1.ComponentDegraded, "status.clusterNetwork of Network cluster")
+	for _, other := range c.AwaitAvailable(t).Components {
+		if other.State == hcov1.ComponentDegraded && other.Name != "console" && other.Name != "cli-downloads" {
+			t.Errorf("%s is degraded too: %s", other.Name, other.Message)
+		}
+	}
+	c.AwaitField(t, route, "spec.host", usualHost)
+
+	c.Patch(t, ingress, "spec: {domain: apps.example.com}")
+	c.PatchStatus(t, network, `clusterNetwork: [{cidr: "fd01::/48"}]`)
+	c.Create(t, console)
+	c.AwaitField(t, console, "spec.plugins", []any{"kubevirt-plugin"})
+	c.AwaitField(t, kinds.ConfigMap.Object(h.Namespace, "kubevirt-ui-features"), "data.ipStackType", "IPv6SingleStack")
+	c.awaitComponent(t, "cli-downloads", hcov1.ComponentReady)
+}
+
+// marked lists the nodes' labels that have our value, or an admin's of that name.
+func (c *openShift) marked(t *testing.T) (labels []string) {
+	for _, node := range c.List(t, kinds.Node, "") {
+		for key, value := range node.GetLabels() {
+			if strings.HasSuffix(key, "/control-plane") && value != "" {
+				labels = append(labels, node.GetName()+" "+key+"="+value[:3])
+			}
+		}
+	}
+	return labels
+}
+
+func (c *openShift) testHosted(t *testing.T) {
+	infrastructure := kinds.Infrastructure.Object("", "cluster")
+	c.Patch(t, kinds.Node.Object("", "worker-0"), "metadata: {labels: {node-role.kubernetes.io/control-plane: set-to-allow-kubevirt-deployment}}")
+	c.Patch(t, kinds.Node.Object("", "worker-1"), "metadata: {labels: {node-role.kubevirt.io/control-plane: own}}")
+	c.Patch(t, infrastructure, `metadata: {labels: {hypershift.openshift.io/managed: "true"}}`)
+	c.PatchStatus(t, infrastructure, "controlPlaneTopology: External")
+	const label = " node-role.kubevirt.io/control-plane="
+	h.Eventually(t, func() error {
+		return h.Equal(c.marked(t), []string{"worker-0" + label + "set", "worker-1" + label + "own", "worker-2" + label + "set"})
+	})
+}
+
+func (c *openShift) testQuiet(t *testing.T) {
+	c.Patch(t, h.HC(), "spec: {virtualization: {higherWorkloadDensity: {memoryOvercommitPercentage: 150}}}")
+	c.awaitComponent(t, "wasp", hcov1.ComponentReady)
+	c.AwaitAvailable(t)
+	h.Check(t, h.Equal(len(c.RequestsDuring(t, func() {
+		c.Patch(t, console, "spec: {plugins: [kubevirt-plugin, theirs]}")
+		c.Patch(t, kinds.ConfigMap.Object(h.Namespace, "kubevirt-user-settings"), "data: {alice: dark}")
+	})), 0))
+
+	before := len(c.Requests(t))
+	c.restart()
+	h.Check(t, h.Equal(slices.DeleteFunc(h.Writes(c.Settle(t)[before:]), func(r h.Request) bool {
+		// It listens on another port now.
+		return r.ObjectRef.Resource == "customresourcedefinitions" || r.ObjectRef.Name == "hyperconverged-cluster-operator"
+	}), []h.Request{}))
+}
+
+func (c *openShift) testUninstall(t *testing.T) {
+	c.Uninstall(t)
+	c.AwaitField(t, console, "spec.plugins", []any{"theirs"})
+	c.AwaitField(t, ingress, "status.componentRoutes", []any{map[string]any{"namespace": "openshift-console", "name": "console"}})
+	h.Check(t, h.Equal(c.marked(t), []string{"worker-1 node-role.kubevirt.io/control-plane=own"}))
+	for _, part := range operands.All() {
+		for _, place := range part.Places {
+			if part.Standing {
+				break
+			}
+			for _, object := range c.List(t, place.Kind, "") {
+				if apply.RecordOf(&object).Owner == part.Name {
+					t.Errorf("%s is left of %s", apply.Describe(&object), part.Name)
+				}
+			}
+		}
+	}
+}
