@@ -24,7 +24,7 @@ const (
 	stopTimeout  = 20 * time.Second
 
 	auditPolicy = `{"apiVersion": "audit.k8s.io/v1", "kind": "Policy",
-	"omitStages": ["RequestReceived"], "rules": [{"level": "Metadata"}]}`
+	"omitStages": ["RequestReceived"], "rules": [{"level": "Request", "verbs": ["delete"]}, {"level": "Metadata"}]}`
 )
 
 // Options say what a control plane starts with.
@@ -36,15 +36,16 @@ type Options struct {
 	CRDFiles []fs.FS
 	// APIServerFlags add to or replace kube-apiserver's flags. Names have no leading dashes.
 	APIServerFlags map[string]string
-	// AuditLogPath, if set, receives the metadata of every request, as one JSON event a line.
+	// AuditLogPath, if set, receives the metadata of every request, and the options of each delete, as one JSON event a line.
 	AuditLogPath string
 }
 
 // ControlPlane is a running etcd and kube-apiserver.
 type ControlPlane struct {
-	env *envtest.Environment
-	dir string
-	log *os.File
+	env      *envtest.Environment
+	dir      string
+	log      *os.File
+	services serviceProxy
 
 	mu       sync.Mutex
 	managers []*controllerManager
@@ -84,8 +85,13 @@ func (p *ControlPlane) configure(opts Options) (err error) {
 	if p.log, err = os.Create(filepath.Join(p.dir, "control-plane.log")); err != nil {
 		return fmt.Errorf("creating the control plane's log: %w", err)
 	}
+	egress, err := p.services.start(p.dir)
+	if err != nil {
+		return fmt.Errorf("starting the stand-in for kube-proxy: %w", err)
+	}
 	server := &envtest.APIServer{CertDir: p.dir, Out: p.log, Err: p.log}
 	flags := server.Configure().
+		Set("egress-selector-config-file", egress).
 		// With these two it also starts on a machine that has no route to anywhere.
 		Set("advertise-address", loopback).
 		Set("endpoint-reconciler-type", "none").
@@ -205,7 +211,7 @@ func (p *ControlPlane) Stop() error {
 	if p.env != nil {
 		err = p.env.Stop()
 	}
-	if p.log != nil {
+	if p.services.stop(); p.log != nil {
 		_ = p.log.Close() // It is about to be removed.
 	}
 	return errors.Join(err, os.RemoveAll(p.dir))

@@ -24,6 +24,9 @@ type Request struct {
 		Message string
 	}
 
+	// RequestObject is only logged for a delete.
+	RequestObject struct{ DryRun []string }
+
 	UserAgent, Stage string
 }
 
@@ -33,7 +36,7 @@ func (r Request) String() string {
 
 // IsWrite reports whether the request could have changed something.
 func (r Request) IsWrite() bool {
-	return !slices.Contains([]string{"get", "list", "watch"}, r.Verb) && !strings.Contains(r.RequestURI, "dryRun=")
+	return !slices.Contains([]string{"get", "list", "watch"}, r.Verb) && !strings.Contains(r.RequestURI, "dryRun=") && r.RequestObject.DryRun == nil
 }
 
 // Requests returns every request that the operator has made, but those for its lease.

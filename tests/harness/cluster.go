@@ -43,6 +43,8 @@ type Options struct {
 	Empty bool
 	// Namespace replaces the usual one. Such a test names the HyperConverged with the cluster's own HC.
 	Namespace string
+	// Deprived is for a test that takes rights from the operator, which may then be forbidden things.
+	Deprived bool
 }
 
 // Cluster is a control plane that ends with its test.
@@ -54,7 +56,7 @@ type Cluster struct {
 	namespace string
 	auditLog  string
 	warnings  *warnings
-	services  *serviceProxy
+	services  *endpoints
 }
 
 // Start returns a running cluster, with no operator yet.
@@ -72,7 +74,7 @@ func Start(t testing.TB, options Options) *Cluster {
 	}
 	plane.CRDFiles = append(plane.CRDFiles, options.CRDFiles...)
 	if options.Empty {
-		c.services, plane.APIServerFlags["egress-selector-config-file"] = startServiceProxy(t)
+		c.services = &endpoints{}
 	} else {
 		plane.CRDFiles = append(plane.CRDFiles, deploy.CRDs())
 	}
@@ -82,14 +84,18 @@ func Start(t testing.TB, options Options) *Cluster {
 	Check(t, err)
 	t.Cleanup(func() {
 		Check(t, c.Stop())
-		c.expectNothingForbidden(t)
+		if !options.Deprived {
+			c.expectNothingForbidden(t)
+		}
 	})
 	config := c.Config()
 	config.UserAgent, config.WarningHandler = "test", c.warnings
 	c.Client, err = client.New(config, client.Options{})
 	Check(t, err)
 
-	if !options.Empty {
+	if options.Empty {
+		c.RouteServices(c.services.next)
+	} else {
 		c.Create(t, kinds.Namespace.Object("", c.namespace))
 		c.grant(t, false)
 	}
@@ -113,6 +119,11 @@ func (c *Cluster) SetNodes(t testing.TB, nodes ...*unstructured.Unstructured) {
 // RunStandIns plays the operands' operators until stop is called or the test ends.
 func (c *Cluster) RunStandIns(t testing.TB, options standin.Options) (stop func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
+	if c.services == nil {
+		webhooks, err := standin.ServeWebhooks(ctx, c.Config())
+		Check(t, err)
+		c.RouteServices(func() string { return webhooks })
+	}
 	var running sync.WaitGroup
 	running.Go(func() {
 		if err := standin.Run(ctx, c.Config(), options); err != nil {

@@ -66,3 +66,11 @@ func ReadEnv(t testing.TB, path string) map[string]string {
 	Check(t, yaml.Unmarshal([]byte(ReadFile(t, path)), &env))
 	return env
 }
+
+// KubeconfigFile returns the path of an administrator's kubeconfig.
+func (c *Cluster) KubeconfigFile(t testing.TB) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "kubeconfig")
+	Check(t, os.WriteFile(path, c.Kubeconfig(), 0o600))
+	return path
+}

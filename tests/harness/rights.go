@@ -1,13 +1,11 @@
 package harness
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"testing"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
-	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,22 +30,8 @@ func (c *Cluster) grant(t testing.TB, installer bool) {
 		}
 	}
 	if installer {
-		c.awaitRight(t, authorizationv1.ResourceAttributes{Verb: "escalate", Group: rbacv1.GroupName, Resource: "clusterroles"})
+		c.AwaitRight(t, c.namespace, self.Name, Right{Verb: "escalate", Group: rbacv1.GroupName, Resource: "clusterroles"}, true)
 	}
-}
-
-// awaitRight waits for the authorizer, which reads roles from a cache.
-func (c *Cluster) awaitRight(t testing.TB, right authorizationv1.ResourceAttributes) {
-	t.Helper()
-	Eventually(t, func() error {
-		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-			User: "system:serviceaccount:" + c.namespace + ":" + self.Name, ResourceAttributes: &right,
-		}}
-		if err := c.Client.Create(t.Context(), review); err != nil || review.Status.Allowed {
-			return err
-		}
-		return fmt.Errorf("the operator may not %s %s", right.Verb, right.Resource)
-	})
 }
 
 // Token returns a token of a ServiceAccount in the operator's namespace.
@@ -61,8 +45,8 @@ func (c *Cluster) Token(t testing.TB, account string) string {
 
 func (c *Cluster) writeOperatorKubeconfig(t testing.TB, path string) {
 	t.Helper()
-	c.awaitRight(t, authorizationv1.ResourceAttributes{Verb: "list", Resource: "nodes"})
-	c.awaitRight(t, authorizationv1.ResourceAttributes{Verb: "create", Resource: "events", Namespace: c.namespace})
+	c.AwaitRight(t, c.namespace, self.Name, Right{Verb: "list", Resource: "nodes"}, true)
+	c.AwaitRight(t, c.namespace, self.Name, Right{Verb: "create", Resource: "events", Namespace: c.namespace}, true)
 	config, err := clientcmd.Load(c.Kubeconfig())
 	Check(t, err)
 	config.AuthInfos[config.Contexts[config.CurrentContext].AuthInfo] = &clientcmdapi.AuthInfo{Token: c.Token(t, self.Name)}
