@@ -60,7 +60,7 @@ image: $(ARCHITECTURES:%=bin/linux-%/hco-operator) ## Build the operator's image
 bundle: ## Write dist/bundle and dist/install.yaml for REGISTRY; also takes NAMESPACE, PACKAGE, CHANNEL and REPLACES
 	go run ./hack/packgen -bundle "$(DIST)/bundle" -manifests "$(DIST)/install.yaml" -version "$(VERSION)" \
 		-repository "$(REGISTRY)/hco-operator" -bundle-repository "$(REGISTRY)/hco-operator-bundle" -replaces "$(REPLACES)" \
-		$(if $(NAMESPACE),-namespace "$(NAMESPACE)") $(if $(PACKAGE),-package "$(PACKAGE)") $(if $(CHANNEL),-channel "$(CHANNEL)")
+		$(if $(CATALOG),-catalog "$(CATALOG)") $(if $(NAMESPACE),-namespace "$(NAMESPACE)") $(if $(PACKAGE),-package "$(PACKAGE)") $(if $(CHANNEL),-channel "$(CHANNEL)")
 
 dist: $(PLATFORMS:%=bin/%/hco-operator) $(PLATFORMS:%=bin/%/hcoctl) ## Write an archive of both programs for each of PLATFORMS, and checksums, to dist
 	hack/archive.sh "$(DIST)" "$(VERSION)" $(PLATFORMS)

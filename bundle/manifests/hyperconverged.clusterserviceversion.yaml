@@ -1229,6 +1229,22 @@ spec:
     name: network-resources-injector
   - image: quay.io/kubevirt/virt-observability-controller@sha256:170a30602ba326b11b298f511553fbf479a5447632f051ed915f6af1b0e612a0
     name: observability-controller
+  - image: quay.io/kubevirt/kubevirt-cloud-controller-manager:v0.6.0
+    name: tenant-ccm
+  - image: registry.k8s.io/sig-storage/csi-attacher:v4.8.1
+    name: tenant-csi-attacher
+  - image: quay.io/kubevirt/kubevirt-csi-driver:latest
+    name: tenant-csi-driver
+  - image: registry.k8s.io/sig-storage/livenessprobe:v2.19.0
+    name: tenant-csi-liveness
+  - image: registry.k8s.io/sig-storage/csi-provisioner:v5.2.0
+    name: tenant-csi-provisioner
+  - image: registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.17.0
+    name: tenant-csi-registrar
+  - image: registry.k8s.io/sig-storage/csi-resizer:v1.13.2
+    name: tenant-csi-resizer
+  - image: registry.k8s.io/sig-storage/csi-snapshotter:v8.6.0
+    name: tenant-csi-snapshotter
   - image: quay.io/kubevirt/virtio-container-disk@sha256:6b823946eb7493347a93d6daa16b4101a68e16a0ee1766e01ac3adf82e4b5838
     name: virtiowin-container
   - image: quay.io/openshift-virtualization/wasp-agent@sha256:daaf1bd032a32a99ef8e5c9d7d40d6732713b0cbfe49952d6d2ce5fa38e78294

@@ -34,6 +34,7 @@ func (p *pass) keep(ctx, inTenant context.Context, part *part) {
 		return
 	}
 	if part.problem = p.render(part); part.problem != nil {
+		part.isGone = !part.isWanted && part.existing == nil
 		return
 	}
 	if part.Guest == nil {
@@ -49,8 +50,9 @@ func (p *pass) keep(ctx, inTenant context.Context, part *part) {
 		part.isGone = !part.isWanted
 		return
 	} else if err != nil {
-		part.problem = unreachableError{err}
-		p.keepHere(ctx, part)
+		if part.problem = (unreachableError{err}); part.isWanted || part.existing != nil {
+			p.keepHere(ctx, part)
+		}
 		return
 	}
 

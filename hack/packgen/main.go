@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/packaging"
 	"github.com/hyperconverged-operator/hyperconverged/internal/rbac"
 	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
@@ -22,6 +23,13 @@ func main() {
 	flag.StringVar(&release.Package, "package", release.Package, "the OLM package")
 	flag.StringVar(&release.Channel, "channel", release.Channel, "the OLM channel")
 	flag.StringVar(&release.Replaces, "replaces", release.Replaces, "the name of the CSV that the bundle succeeds")
+	flag.Func("catalog", "the catalog in the operator's image, if it has one", func(dir string) error {
+		releases, err := catalog.Open(dir)
+		if err == nil {
+			release.CatalogImages, err = releases.Images()
+		}
+		return err
+	})
 	var to destinations
 	flag.StringVar(&to.manifests, "manifests", "", "the file to write the plain manifests to")
 	flag.StringVar(&to.chart, "chart", "", "the chart's folder")

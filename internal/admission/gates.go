@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/shape"
@@ -23,6 +24,9 @@ func (w Write) checkGates() Verdict {
 	for _, entry := range listed {
 		gate, isKnown := featuregate.Lookup(entry.Name)
 		switch {
+		case slices.ContainsFunc(w.Components, func(c component.Component) bool {
+			return c.Driver != nil && featuregate.Gate{Name: c.Driver.Gate}.Is(entry.Name)
+		}):
 		case !isKnown:
 			verdict.warn(jsontree.ParsePath(gatesPath).Child(entry.Name).String(), unknownGate(entry.Name))
 		case gate.Successor != "" && w.changes(gate):

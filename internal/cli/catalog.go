@@ -14,6 +14,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/parcel"
 	"github.com/hyperconverged-operator/hyperconverged/internal/pull"
+	"github.com/hyperconverged-operator/hyperconverged/internal/tenant"
 	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
 	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
 )
@@ -140,7 +141,7 @@ func (p *program) catalogImages() *cobra.Command {
 		}
 		images, err := releases.Images(wishes...)
 		if len(wishes) == 0 {
-			images = slices.AppendSeq(images, maps.Values(config.ShippedImages()))
+			images = slices.AppendSeq(slices.AppendSeq(images, maps.Values(config.ShippedImages())), maps.Values(tenant.Images()))
 		}
 		if err == nil {
 			fmt.Fprintln(p.Out, strings.Join(slices.Compact(slices.Sorted(slices.Values(images))), "\n"))

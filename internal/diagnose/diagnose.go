@@ -23,8 +23,10 @@ type Report struct {
 	Available  bool               `json:"available"`
 	Conditions []metav1.Condition `json:"conditions"`
 	// Causes are troubles of the operator itself.
-	Causes     []Cause     `json:"causes,omitempty"`
-	Components []Component `json:"components"`
+	Causes     []Cause       `json:"causes,omitempty"`
+	Components []Component   `json:"components"`
+	Tenants    []Tenant      `json:"tenants,omitempty"`
+	Fleet      []FleetSource `json:"fleet,omitempty"`
 	// NoEffect lists settings that change nothing on this cluster.
 	NoEffect []Note `json:"noEffect,omitempty"`
 	// Defaults lists what was chosen from the cluster's topology.
@@ -72,6 +74,8 @@ func Examine(ctx context.Context, cluster *live.Cluster, components component.Li
 		Conditions: append([]metav1.Condition{}, status.Conditions...),
 		Causes:     e.operatorCauses(ctx),
 		Components: []Component{},
+		Tenants:    e.tenants(ctx),
+		Fleet:      e.fleet(ctx),
 		NoEffect:   e.withoutEffect(ctx, components, object),
 		Defaults:   e.topologyDefaults(ctx, components),
 	}
@@ -80,7 +84,7 @@ func Examine(ctx context.Context, cluster *live.Cluster, components component.Li
 		if !isKnown {
 			c.Name = entry.Name
 		}
-		report.Components = append(report.Components, Component{entry, e.componentCauses(ctx, c, entry.State)})
+		report.Components = append(report.Components, Component{entry, e.componentCauses(ctx, c, entry)})
 	}
 	return report, nil
 }
@@ -102,12 +106,14 @@ func (e examiner) operatorCauses(ctx context.Context) []Cause {
 	return []Cause{{"the operator has not acted on the latest spec yet", "if that lasts: " + kubectl(e.Namespace, "logs deployment/"+deployment.Name)}}
 }
 
-func (e examiner) componentCauses(ctx context.Context, c component.Component, state hcov1.ComponentState) []Cause {
-	switch {
+func (e examiner) componentCauses(ctx context.Context, c component.Component, entry hcov1.ComponentStatus) []Cause {
+	switch state := entry.State; {
 	case state == hcov1.ComponentPaused:
 		return []Cause{{"it is paused, so changes and upgrades wait", "hcoctl resume " + c.Name}}
 	case state == hcov1.ComponentReady, state == hcov1.ComponentRemoved:
 		return nil
+	case state == hcov1.ComponentNotInstalled && c.Operand == nil:
+		return missingImages(c, entry)
 	case state == hcov1.ComponentNotInstalled && e.in.Want(c).Level != component.Required:
 		return nil
 	}
@@ -116,7 +122,7 @@ func (e examiner) componentCauses(ctx context.Context, c component.Component, st
 		causes = append(causes, Cause{problem.Error(), kubectl(e.Namespace, "edit hco "+hcov1.Name)})
 	}
 	if c.Operand == nil {
-		return append(causes, e.workloadCauses(ctx, c)...)
+		return append(causes, e.partCauses(ctx, c)...)
 	}
 
 	kind := c.Operand.Kind

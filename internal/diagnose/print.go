@@ -51,6 +51,16 @@ func (r Report) Print(w io.Writer) {
 			say("\n%s: %s\n  Next: %s\n", c.Name, cause.Problem, cause.Next)
 		}
 	}
+	if len(r.Tenants) > 0 {
+		say("\n")
+		printTenants(w, r.Tenants)
+	}
+	for _, t := range r.Tenants {
+		for _, cause := range t.Causes {
+			say("\ntenant %s/%s: %s\n  Next: %s\n", t.Namespace, t.Name, cause.Problem, cause.Next)
+		}
+	}
+	printFleet(w, r.Fleet)
 	sayNotes := func(title string, notes []Note) {
 		if len(notes) > 0 {
 			say("\n%s:\n", title)

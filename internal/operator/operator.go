@@ -17,7 +17,9 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
+	"github.com/hyperconverged-operator/hyperconverged/controllers/fleet"
 	"github.com/hyperconverged-operator/hyperconverged/controllers/hyperconverged"
+	"github.com/hyperconverged-operator/hyperconverged/controllers/tenantcluster"
 	"github.com/hyperconverged-operator/hyperconverged/internal/admission"
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
@@ -90,6 +92,13 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 	platform := engine.New(cache, options.Namespace, options.Env, operands.With(options.Catalog))
 	platform.InstallFrom(options.Catalog, options.Env.OperatorCondition != "")
 	if err := hyperconverged.RegisterReconciler(mgr, platform, recorder, collector); err != nil {
+		return err
+	}
+	tenants := &metrics.Tenants{}
+	if err := errors.Join(registry.Registry.Register(tenants), tenantcluster.RegisterReconciler(mgr, platform, options.Catalog, recorder, tenants)); err != nil {
+		return err
+	}
+	if err := fleet.RegisterReconciler(mgr, platform, recorder); err != nil {
 		return err
 	}
 	if name := options.Env.OperatorCondition; name != "" {

@@ -2,6 +2,7 @@ package packaging
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/rbac"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
+	"github.com/hyperconverged-operator/hyperconverged/internal/tenant"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 	hcov1beta1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1beta1"
 )
@@ -144,12 +146,14 @@ func owned(crds []object) []object {
 
 func (r Release) relatedImages() list {
 	images := list{object{"name": self.Deployment, "image": r.image()}}
-	shipped := config.Shipped()
-	for _, variable := range slices.Sorted(maps.Keys(shipped)) {
-		if strings.HasSuffix(variable, "_IMAGE") || strings.HasSuffix(variable, "_CONTAINER") {
-			name := strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(variable, "_IMAGE"), "_", "-"))
-			images = append(images, object{"name": name, "image": shipped[variable]})
-		}
+	own := config.ShippedImages()
+	maps.Copy(own, tenant.Images())
+	for _, variable := range slices.Sorted(maps.Keys(own)) {
+		name := strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(variable, "_IMAGE"), "_", "-"))
+		images = append(images, object{"name": name, "image": own[variable]})
+	}
+	for i, image := range r.CatalogImages {
+		images = append(images, object{"name": fmt.Sprint("catalog-", i+1), "image": image})
 	}
 	return images
 }

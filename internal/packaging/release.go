@@ -23,6 +23,8 @@ type Release struct {
 	Namespace string
 	// Package and Channel place the bundle in a catalog. Replaces is the name of the CSV that it succeeds, if any.
 	Package, Channel, Replaces string
+	// CatalogImages are those that the releases in the operator's image run.
+	CatalogImages []string
 }
 
 // Current is the release that the repository holds. No registry has its images: `make image` builds them by this name.

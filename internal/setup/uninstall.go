@@ -102,17 +102,18 @@ func (r removal) check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var found []string
+	workloads := []component.Workload{{Kind: kinds.TenantCluster}} // Only the operator can take off their finalizer.
 	for _, c := range r.Components {
-		if c.Operand == nil {
-			continue
+		if c.Operand != nil {
+			workloads = append(workloads, c.Operand.Workloads...)
 		}
-		for _, workload := range c.Operand.Workloads {
-			if text, err := r.engine.FindWorkloads(ctx, workload); err != nil {
-				return err
-			} else if text != "" {
-				found = append(found, text)
-			}
+	}
+	var found []string
+	for _, workload := range workloads {
+		if text, err := r.engine.FindWorkloads(ctx, workload); err != nil {
+			return err
+		} else if text != "" {
+			found = append(found, text)
 		}
 	}
 	if len(found) > 0 {
@@ -134,6 +135,9 @@ func (r removal) removePlatform(ctx context.Context, keepsWorkloads bool) error 
 		}
 	}
 	if err := r.await(ctx, "the operator's objects to be removed", r.dismantle); err != nil {
+		return err
+	}
+	if err := r.await(ctx, "the FleetSources to be released", r.releaseFleet); err != nil {
 		return err
 	}
 	return r.await(ctx, "the HyperConverged to be released", func(ctx context.Context) (bool, error) {

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,6 +52,7 @@ func TestBundleIsValid(t *testing.T) {
 func TestBundleAsUpstreamsSuccessor(t *testing.T) {
 	release := packaging.Current()
 	release.Package, release.Version, release.Replaces = "community-kubevirt-hyperconverged", "1.21.0", "kubevirt-hyperconverged-operator.v1.20.0"
+	release.CatalogImages = []string{"quay.io/kubevirt/virt-launcher:v1.9.0"}
 	grants, err := rbac.Operator(operands.All())
 	h.Check(t, err)
 	files, err := release.Bundle(grants)
@@ -64,6 +66,7 @@ func TestBundleAsUpstreamsSuccessor(t *testing.T) {
 	bundle := loadBundle(t, folder)
 	expectValid(t, bundle)
 	h.Check(t, h.Equal([]string{bundle.CSV.Spec.Version.String(), bundle.CSV.Spec.Replaces}, []string{release.Version, release.Replaces}))
+	h.Check(t, h.Contains(fmt.Sprint(bundle.CSV.Spec.RelatedImages), release.CatalogImages[0], "kubevirt-csi-driver"))
 	h.Check(t, h.Contains(string(files["catalog/catalog.yaml"]), "replaces: "+release.Replaces, "package: "+release.Package))
 	h.Check(t, h.Contains(string(files["metadata/annotations.yaml"]), "package.v1: "+release.Package))
 }
