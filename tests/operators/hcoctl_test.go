@@ -1,0 +1,112 @@
+package operators
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+	"github.com/hyperconverged-operator/hyperconverged/tests/releases"
+)
+
+func hcoctl(t *testing.T, c *h.Cluster, args ...string) (string, error) {
+	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
+	command := exec.CommandContext(t.Context(), h.Binary(t, "hcoctl"), args...)
+	command.Env = []string{"KUBECONFIG=" + kubeconfig, "HOME=" + t.TempDir()}
+	if err := os.WriteFile(kubeconfig, c.Kubeconfig(), 0o600); err != nil {
+		return "", err
+	}
+	output, err := command.CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("hcoctl %v: %w\n%s", args, err, output)
+	}
+	return string(output), err
+}
+
+func TestInstallAndUninstallByCommand(t *testing.T) {
+	t.Parallel()
+	c := h.Start(t, h.Options{Empty: true, Bare: true, CRDs: standin.WorkloadCRDs()})
+	c.RunStandIns(t, standin.Options{Deployed: true, Kubelet: true, Delay: 100 * time.Millisecond})
+	before, dir := everything(t, c), smallCatalog(t)
+	h.Binary(t, "hcoctl")
+	install := func() *h.Operator {
+		done := make(chan error, 1)
+		go func() {
+			output, err := hcoctl(t, c, "install", "--image=registry.example.org/hco:1", "--timeout=3m")
+			done <- errors.Join(err, h.Contains(output, "kubevirt: Ready", "The platform is Available"))
+		}()
+		awaitImage(t, c, "hco-operator", "registry.example.org/hco:1")
+		o := c.RunPod(t, nil, "--catalog-dir="+dir)
+		h.Check(t, <-done)
+		return o
+	}
+	o := install()
+
+	releases.Write(t, dir, "newer.yaml", releases.Manifests(t, "cdi", "v1.67.0"))
+	_, err := hcoctl(t, c, "catalog", "push", "kubevirt@v1.10.0", "-f", dir+"/newer.yaml")
+	h.Check(t, h.Contains(fmt.Sprint(err), "is no release of kubevirt"))
+	_, err = hcoctl(t, c, "catalog", "push", "cdi@v1.67.0", "-f", dir+"/newer.yaml")
+	h.Check(t, err)
+	c.AwaitStatus(t, reports("cdi", "v1.67.0"))
+
+	first, second := kinds.VirtualMachine.Object("default", "a"), kinds.VirtualMachine.Object("default", "b")
+	c.Create(t, first, second)
+	installed := everything(t, c)
+	_, err = hcoctl(t, c, "uninstall")
+	h.Check(t, h.Contains(fmt.Sprint(err), "2 VirtualMachines", "--keep-workloads"))
+	h.Check(t, h.Equal(everything(t, c), installed))
+
+	o.Kill()
+	_, err = hcoctl(t, c, "uninstall", "--keep-workloads")
+	h.Check(t, err)
+	left := strings.Join(everything(t, c), "\n")
+	h.Check(t, h.Contains(left, "default/a", "/virt-operator", "/kubevirt-kubevirt-hyperconverged", "/kubevirt-cluster-critical", "HyperConverged "))
+	if strings.Contains(left, "hyperconverged-cluster-operator") || strings.Contains(left, "hco-operator") {
+		t.Errorf("some of the operator is left:\n%s", left)
+	}
+
+	// Installed again, it dies half way through a removal.
+	o = install()
+	c.Delete(t, first, second)
+	c.Patch(t, h.Operand("cdi"), "metadata: {finalizers: [example.org/slow]}")
+	c.Delete(t, h.HC())
+	c.AwaitGone(t, h.Operand("kubevirt"))
+	o.Kill()
+	c.Patch(t, h.Operand("cdi"), "metadata: {finalizers: null}")
+	_, err = hcoctl(t, c, "uninstall", "--delete-crds")
+	h.Check(t, err)
+	c.AwaitGone(t, kinds.CustomResourceDefinition.Object("", "kubevirts.kubevirt.io"), kinds.CustomResourceDefinition.Object("", kinds.HyperConverged.CRD()))
+	h.Eventually(t, func() error {
+		var added []string
+		for _, name := range everything(t, c) {
+			if !strings.Contains(strings.Join(before, "\n"), name) && !strings.HasPrefix(name, "Namespace /"+h.Namespace) {
+				added = append(added, name)
+			}
+		}
+		return h.Equal(added, []string(nil))
+	})
+	_, err = hcoctl(t, c, "uninstall")
+	h.Check(t, err)
+}
+
+func TestSandboxWithACatalog(t *testing.T) {
+	t.Parallel()
+	dir := realCatalog(t)
+	command := exec.CommandContext(t.Context(), h.Binary(t, "hcoctl"), "sandbox", "--once", "--catalog-dir", dir)
+	command.Env = h.AssetsEnv()
+	output, err := command.CombinedOutput()
+	h.Check(t, errors.Join(err, h.Contains(string(output), "Deployment virt-operator", "to report v1.8.4", "Every check passed")))
+
+	output, err = exec.CommandContext(t.Context(), h.Binary(t, "hcoctl"), "catalog", "images", "--catalog-dir", dir).Output()
+	h.Check(t, errors.Join(err, h.Contains(string(output), "operator:v1.8.4\n", "virtio-container-disk")))
+	if strings.Contains(dir, "reference") {
+		h.Check(t, h.Contains(string(output), "quay.io/kubevirt/virt-launcher:v1.8.4\n", "coredns@sha256"))
+	}
+}

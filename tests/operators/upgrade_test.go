@@ -1,0 +1,140 @@
+package operators
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+	"github.com/hyperconverged-operator/hyperconverged/tests/releases"
+)
+
+const oldest = "spec: {components: {kubevirt: {version: v1.7.1}, cdi: {version: 1.65.0}}}"
+
+func reports(component, version string) func(h.Status) error {
+	return func(s h.Status) error {
+		got := s.Component(component)
+		return errors.Join(h.Equal(got.ObservedVersion+got.PreviousStrategy, version), s.Shows(component, hcov1.ComponentReady))
+	}
+}
+
+func TestUpgradeGoesStepByStep(t *testing.T) {
+	c := bare(t, false)
+	c.RunOperator(t, nil, "--catalog-dir="+smallCatalog(t))
+	c.Create(t, h.NewHC(t, oldest))
+	for _, name := range []string{"virt-operator", "cdi-operator", "cluster-network-addons-operator"} {
+		rollOut(t, c, name, "")
+	}
+	first := c.AwaitAvailable(t).Component("kubevirt").Strategy
+	waitsFor := func(parts ...string) h.Status {
+		t.Helper()
+		return c.AwaitStatus(t, func(s h.Status) error { return s.Shows("kubevirt", hcov1.ComponentProgressing, parts...) })
+	}
+
+	c.Patch(t, h.HC(), "spec: {components: {kubevirt: {version: 1.9.0}, cdi: null, cnao: {managementState: Unmanaged}}}")
+	waitsFor("waits for cnao to be resumed")
+	c.Patch(t, h.HC(), "spec: {components: {cnao: null}}")
+	waitsFor("waits for cdi to reach v1.66.0")
+	awaitImage(t, c, "virt-operator", "v1.7.1")
+	rollOut(t, c, "cdi-operator", "v1.66.0")
+
+	status := waitsFor("Deployment virt-operator has not begun", "KubeVirt to report v1.8.4")
+	h.Check(t, h.Equal([]string{status.Component("kubevirt").PreviousStrategy, status.Component("kubevirt").TargetVersion}, []string{first, "v1.9.0"}))
+	h.Check(t, h.Equal(len(strategies(t, c, "kubevirt")), 2))
+	mayRead(t, c, "kubevirt-operator", "v1.8.4", true)
+	mayRead(t, c, "kubevirt-operator", "v1.7.1", true)
+	c.Await(t, kinds.ConfigMap.Object(h.Namespace, "kubevirt-only-v1.7.1"), nil)
+
+	c.PatchStatus(t, h.Operand("kubevirt"), `conditions: [{type: Available, status: "True"}, {type: Progressing, status: "True", message: busy}, {type: Degraded, status: "True"}]`)
+	status = waitsFor("busy")
+	h.Check(t, errors.Join(status.Has(hcov1.ConditionDegraded, "False", ""), status.Has(hcov1.ConditionAvailable, "True", "")))
+
+	rollOut(t, c, "virt-operator", "v1.8.4")
+	h.Check(t, h.Equal(waitsFor("KubeVirt to report v1.9.0").Component("kubevirt").ObservedVersion, "v1.8.4"))
+	mayRead(t, c, "kubevirt-operator", "v1.7.1", false)
+	mayRead(t, c, "kubevirt-operator", "v1.8.4", true)
+	c.AwaitGone(t, kinds.ConfigMap.Object(h.Namespace, "kubevirt-only-v1.7.1"))
+
+	rollOut(t, c, "virt-operator", "v1.9.0")
+	c.AwaitStatus(t, reports("kubevirt", "v1.9.0"))
+	mayRead(t, c, "kubevirt-operator", "v1.8.4", false)
+	h.Eventually(t, func() error { return h.Equal(len(strategies(t, c, "kubevirt")), 1) })
+}
+
+func TestUpgradeEndsTheSameWhereverItIsCutShort(t *testing.T) {
+	t.Parallel()
+	flag := "--catalog-dir=" + realCatalog(t)
+	// upgrade returns the cluster's objects, and what was last asked of the operator's.
+	upgrade := func(t *testing.T, run func(c *h.Cluster)) []string {
+		c := bare(t, true)
+		o := c.RunOperator(t, nil, flag)
+		c.Install(t, "spec: {components: {kubevirt: {version: v1.7.1}}}")
+		o.Kill()
+		c.WithoutAdmission(t, func() error { return c.TryPatch(t, h.HC(), "spec: {components: {kubevirt: {version: v1.9.0}}}") })
+		run(c)
+		c.RunOperator(t, nil, flag)
+		c.AwaitStatus(t, reports("kubevirt", "v1.9.0"))
+		var versions []string
+		for _, request := range c.Settle(t) {
+			if request.IsWrite() && request.ObjectRef.Name == "virt-operator" {
+				versions = append(versions, request.Verb)
+			}
+		}
+		h.Check(t, h.Equal(len(versions), 3))
+		return append(everything(t, c),
+			jsontree.Digest(c.Get(t, deployment("virt-operator")).Object["spec"]),
+			jsontree.Digest(c.Get(t, kinds.ClusterRole.Object("", "kubevirt-operator")).Object["rules"]),
+			jsontree.Digest(c.Get(t, kinds.CustomResourceDefinition.Object("", "kubevirts.kubevirt.io")).Object["spec"]))
+	}
+	var undisturbed, disturbed []string
+	t.Cleanup(func() { h.Check(t, h.Equal(disturbed, undisturbed)) })
+	t.Run("undisturbed", func(t *testing.T) { undisturbed = upgrade(t, func(*h.Cluster) {}) })
+	t.Run("killed after each write", func(t *testing.T) {
+		disturbed = upgrade(t, func(c *h.Cluster) {
+			kills := c.KillAfterEachWrite(t, func() error {
+				observed := jsontree.Get[string](c.Get(t, h.Operand("kubevirt")).Object, "status.observedKubeVirtVersion")
+				return errors.Join(h.Equal(observed, "v1.9.0"), h.Equal(len(strategies(t, c, "kubevirt")), 1))
+			}, nil, flag)
+			if t.Logf("killed %d times", kills); kills < 10 {
+				t.Error("an upgrade takes more writes than that")
+			}
+		})
+	})
+}
+
+func TestRefusalsChangeNothing(t *testing.T) {
+	c := bare(t, true)
+	dir := releases.Catalog(t, "kubevirt@v1.6.0", "kubevirt@v1.7.1", "kubevirt@v1.9.0", "cdi@v1.65.0", "cnao@v0.102.0")
+	releases.Write(t, dir, "kubevirt/v1.7.2/operator.yaml", releases.Manifests(t, "kubevirt", "v1.7.2")+"---\nkind: [unclosed\n")
+	releases.Write(t, dir, "kubevirt/v1.7.3/operator.yaml", releases.Manifests(t, "cdi", "v1.7.3"))
+	c.RunOperator(t, nil, "--catalog-dir="+dir)
+	c.Install(t, oldest)
+
+	for version, cause := range map[string]string{
+		"v1.6.0": "v1.6.0 is a downgrade from v1.7.1",
+		"v1.9.0": "leads through v1.8",
+		"v1.7.9": "no release v1.7.9 of kubevirt, only v1.6.0",
+		"v1.7.2": "kubevirt/v1.7.2/operator.yaml:",
+		"v1.7.3": "has no Deployment virt-operator",
+	} {
+		writes := h.Writes(c.RequestsDuring(t, func() {
+			c.Patch(t, h.HC(), fmt.Sprintf("spec: {components: {kubevirt: {version: %s}}}", version))
+			c.AwaitStatus(t, func(s h.Status) error {
+				return errors.Join(s.Shows("kubevirt", hcov1.ComponentDegraded, cause), s.Has(hcov1.ConditionReconcileComplete, "False", "", cause))
+			})
+		}))
+		if warnings := strings.Join(c.Warnings(), "\n"); !strings.Contains(cause, "operator") {
+			h.Check(t, h.Contains(warnings, cause))
+		}
+		h.Check(t, h.Equal(slices.DeleteFunc(writes, func(r h.Request) bool {
+			return r.ObjectRef.Resource == "hyperconvergeds" || r.ObjectRef.Resource == "events"
+		}), []h.Request{}))
+	}
+	c.Patch(t, h.HC(), oldest)
+	c.AwaitAvailable(t)
+}
