@@ -21,13 +21,15 @@ func TestRulesWithPromtool(t *testing.T) {
 	}
 	folder := t.TempDir()
 	h.Check(t, os.CopyFS(folder, os.DirFS("testdata")))
-	rules, err := yaml.Marshal(map[string]any{"groups": alerting.Groups("")})
-	h.Check(t, err)
-	h.Check(t, os.WriteFile(filepath.Join(folder, "rules.yaml"), rules, 0o600))
+	for name, groups := range map[string][]alerting.Group{"rules": alerting.Groups(""), "cluster": alerting.ClusterGroups("")} {
+		rules, err := yaml.Marshal(map[string]any{"groups": groups})
+		h.Check(t, err)
+		h.Check(t, os.WriteFile(filepath.Join(folder, name+".yaml"), rules, 0o600))
 
-	command := exec.CommandContext(t.Context(), promtool, "test", "rules", filepath.Join(folder, "rules_test.yaml"))
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
+		command := exec.CommandContext(t.Context(), promtool, "test", "rules", filepath.Join(folder, name+"_test.yaml"))
+		if output, err := command.CombinedOutput(); err != nil {
+			t.Errorf("%v\n%s", err, output)
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package openshift
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
-	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
@@ -53,8 +51,10 @@ func TestOnStandInsForOpenShift(t *testing.T) {
 	t.Run("boot images follow mirrors and architectures", c.testBootImages)
 	t.Run("seeded settings stay the user's", c.testSeeds)
 	t.Run("the cluster's TLS profile reaches every server", c.testTLSProfile)
+	t.Run("the cluster's proxy comes before the operator's own", c.testProxy)
 	t.Run("the downloads take the admin's host and certificate", c.testCustomHost)
 	t.Run("a missing or malformed singleton degrades only what needs it", c.testSingletons)
+	t.Run("kinds that appear later are taken up", c.testLateKinds)
 	t.Run("a hosted cluster's workers are labelled", c.testHosted)
 	t.Run("a settled cluster sees no request, and a restart no write", c.testQuiet)
 	t.Run("an uninstall takes back our entries and keeps others'", c.testUninstall)
@@ -81,50 +81,6 @@ func (c *openShift) testImages(t *testing.T) {
 	c.env["KV_CONSOLE_PROXY_IMAGE"] = proxyImage
 	c.restart()
 	c.AwaitField(t, console, "spec.plugins", []any{"monitoring-plugin", "kubevirt-plugin"})
-}
-
-func template(name, schedule, spec string) string {
-	return fmt.Sprintf("{metadata: {name: %s, annotations: {ssp.kubevirt.io/dict.architectures: s390x}}, "+
-		"spec: {managedDataSource: mine, schedule: %q, template: {spec: %s}}}", name, schedule, spec)
-}
-
-func templates(entries ...string) string {
-	return "spec: {workloadSources: {dataImportCronTemplates: [" + strings.Join(entries, ", ") + "]}}"
-}
-
-const fromRegistry = `{source: {registry: {url: "docker://quay.io/mine/disk:1"}}}`
-
-func (c *openShift) testBadTemplates(t *testing.T) {
-	good := template("twin", "@daily", fromRegistry)
-	for patch, parts := range map[string][]string{
-		templates(template("fedora-image-cron", "", "{}")):      {"[0].spec.template.spec.source", `"fedora-image-cron"`},
-		templates(template("bare", "", "{source: {}}")):         {"[0].spec.template.spec.source", `"bare"`},
-		templates(good, good):                                   {"[1].metadata.name", `"twin"`},
-		templates(template("late", "61 * * * *", fromRegistry)): {"[0].spec.schedule", `"late"`},
-		templates(template("zoned", "TZ=UTC", fromRegistry)):    {"[0].spec.schedule", `"zoned"`},
-	} {
-		h.Check(t, h.Contains(fmt.Sprint(c.TryPatch(t, h.HC(), patch)), parts...))
-	}
-}
-
-func (c *openShift) testBootImages(t *testing.T) {
-	c.Patch(t, h.HC(), templates(template("mainframe", "@daily", fromRegistry)))
-	c.Patch(t, h.HC(), `spec: {workloadSources: {enableMultiArchBootImageImport: true},
-  deployment: {imageMirrors: [{source: quay.io, mirror: mirror.example.com}]}}`)
-	c.Await(t, h.Operand("ssp"), func(live *unstructured.Unstructured) error {
-		var urls []string
-		for _, image := range jsontree.Objects(live.Object, "spec.commonTemplates.dataImportCronTemplates") {
-			urls = append(urls, strings.TrimPrefix(jsontree.Get[string](image, "spec.template.spec.source.registry.url"), "docker://mirror.example.com/"))
-		}
-		return h.Equal(urls, []string{"containerdisks/centos-stream:10", "containerdisks/centos-stream:9", "containerdisks/fedora:latest"})
-	})
-	h.Eventually(t, func() error {
-		return errors.Join(
-			h.Contains(fmt.Sprint(c.Get(t, kinds.ConfigMap.Object(h.Namespace, "virtio-win")).Object["data"]), "mirror.example.com/kubevirt/"),
-			h.Contains(c.operator.Metrics(t),
-				`with_supported_architectures{data_import_cron_name="mainframe",managed_data_source_name="mine"} 0`,
-				`with_supported_architectures{data_import_cron_name="fedora-image-cron",managed_data_source_name="fedora"} 1`))
-	})
 }
 
 func (c *openShift) testSeeds(t *testing.T) {
@@ -210,6 +166,17 @@ func (c *openShift) testSingletons(t *testing.T) {
 	c.AwaitField(t, console, "spec.plugins", []any{"kubevirt-plugin"})
 	c.AwaitField(t, kinds.ConfigMap.Object(h.Namespace, "kubevirt-ui-features"), "data.ipStackType", "IPv6SingleStack")
 	c.awaitComponent(t, "cli-downloads", hcov1.ComponentReady)
+}
+
+func (c *openShift) testLateKinds(t *testing.T) {
+	h.Check(t, c.InstallCRDs(standin.CRD(kinds.KubeDescheduler), standin.CRD(kinds.PersesDashboard), standin.CRD(kinds.PersesDatasource)))
+	c.Await(t, kinds.PersesDashboard.Object(h.Namespace, "cnv-virtual-machines-inventory"), nil)
+
+	descheduler := kinds.KubeDescheduler.Object("openshift-kube-descheduler-operator", "cluster")
+	c.Create(t, kinds.Namespace.Object("", descheduler.GetNamespace()), descheduler)
+	h.Eventually(t, func() error { return h.Contains(c.operator.Metrics(t), "misconfigured_descheduler 1") })
+	c.Patch(t, descheduler, "spec: {profiles: [KubeVirtRelieveAndMigrate]}")
+	h.Eventually(t, func() error { return h.Contains(c.operator.Metrics(t), "misconfigured_descheduler 0") })
 }
 
 // marked lists the nodes' labels that have our value, or an admin's of that name.

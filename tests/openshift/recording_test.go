@@ -2,7 +2,6 @@
 package openshift
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
@@ -86,9 +86,11 @@ func (r *recording) put(t *testing.T, object *unstructured.Unstructured) {
 		h.Check(t, r.Client.Update(t.Context(), live))
 	}
 	if status, has := object.Object["status"]; has {
-		text, err := json.Marshal(status)
-		h.Check(t, err)
-		r.PatchStatus(t, object, string(text))
+		live := r.Get(t, object)
+		live.Object["status"] = status
+		if err := r.Client.Status().Update(t.Context(), live); !apierrors.IsNotFound(err) { // Or the create has stored it.
+			h.Check(t, err)
+		}
 	}
 }
 

@@ -1,0 +1,51 @@
+package openshift
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+)
+
+func hcoctl(t *testing.T, args ...string) string {
+	command := exec.CommandContext(t.Context(), h.Binary(t, "hcoctl"), args...)
+	var complaints strings.Builder
+	command.Env, command.Stderr = h.AssetsEnv(), &complaints
+	output, err := command.Output()
+	if err != nil {
+		t.Fatalf("%v:\n%s%s", err, output, &complaints)
+	}
+	return string(output)
+}
+
+func TestRenderGivesUpstreamsOperands(t *testing.T) {
+	for _, folder := range cases(t, "accepted") {
+		if read(t, folder, "cluster.yaml") != nil {
+			continue // Offline, the cluster's own settings are the usual ones.
+		}
+		t.Run(filepath.Base(folder), func(t *testing.T) {
+			nodes := h.Recorded(t, "openshift", folder, "nodes.yaml")
+			if read(t, folder, "nodes.yaml") == nil {
+				nodes = h.Recorded(t, "openshift", "nodes.yaml")
+			}
+			specs := func(all objects) jsontree.Object {
+				byKind := jsontree.Object{}
+				for _, object := range all {
+					byKind[object.GetKind()] = object.Object["spec"]
+				}
+				return byKind
+			}
+			rendered := hcoctl(t, "render", "--openshift", "--nodes", nodes, "-f", h.Recorded(t, "openshift", folder, "input.yaml"))
+			h.Check(t, matches("", specs(h.Parse(t, rendered)), specs(read(t, folder, "expected.yaml")), "0 */12 * * *"))
+		})
+	}
+}
+
+func TestSandbox(t *testing.T) {
+	t.Parallel()
+	h.Check(t, h.Contains(hcoctl(t, "sandbox", "--openshift", "--once"),
+		"ssp: Ready", "fedora-image-cron", "plugins include kubevirt-plugin", "no longer include kubevirt-plugin", "Every check passed."))
+}
