@@ -29,7 +29,8 @@ func TestAgainstUpstreamsRecordings(t *testing.T) {
 	for _, folder := range cases(t, "accepted") {
 		t.Run(folder, func(t *testing.T) {
 			defer r.enter(t, folder)()
-			if filepath.Base(folder) == "single-node" { // The eviction strategy is chosen once.
+			// An edit is quicker, but some of what these cases show is decided on creation.
+			if name := filepath.Base(folder); name == "single-node" || name == "multi-arch-gate-workload-placement" {
 				r.Uninstall(t)
 				defer r.Uninstall(t)
 			}
@@ -92,7 +93,12 @@ func usualObjects(t *testing.T) objects { return recordedObjects(t, "objects") }
 func (r *recording) switchOnAndOff(t *testing.T, folder string) {
 	leave, usual, own := r.enter(t, folder), usualObjects(t), recordedObjects(t, folder)
 	r.become(t, read(t, folder, "input.yaml")[0])
+	awaitApplied(t, r.Cluster)
 	h.Eventually(t, func() error { return r.isAsRecorded(t, own) })
+
+	if filepath.Base(folder) == "wasp" { // Its SCC has nulls, which only the real schema keeps.
+		h.Check(t, h.Equal(len(r.RequestsDuring(t, func() { r.Patch(t, console, "metadata: {annotations: {wake: up}}") })), 0))
+	}
 
 	leave()
 	r.become(t, h.NewHC(t, "spec: {}"))

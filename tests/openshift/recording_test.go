@@ -146,7 +146,7 @@ func matches(path string, live, recorded any, schedule string) error {
 }
 
 // unrecorded are the fields that the recordings leave out.
-var unrecorded = []string{"lastTransitionTime", "clusterIP", "clusterIPs"}
+var unrecorded = []string{"lastTransitionTime", "clusterIP", "clusterIPs", "deprecated.daemonset.template.generation"}
 
 // essence leaves out what the API server adds, and the status and owners of all but the objects whose point those are.
 func essence(object *unstructured.Unstructured) jsontree.Object {

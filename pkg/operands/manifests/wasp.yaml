@@ -39,6 +39,10 @@ seLinuxContext: {type: RunAsAny}
 supplementalGroups: {type: RunAsAny}
 fsGroup: {}
 userNamespaceLevel: AllowHostLevel
+# The schema requires these, if only as null.
+defaultAddCapabilities: null
+requiredDropCapabilities: null
+priority: null
 ---
 apiVersion: apps/v1
 kind: DaemonSet
