@@ -26,8 +26,8 @@ import (
 	fleetv1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/fleet/v1alpha1"
 )
 
-// finalizer keeps a deleted FleetSource until what it gave the cluster has been withdrawn.
-const finalizer = "fleet.hco.kubevirt.io/withdraw"
+// Finalizer keeps a deleted FleetSource until what it gave the cluster has been withdrawn.
+const Finalizer = "fleet.hco.kubevirt.io/withdraw"
 
 // Syncer follows the FleetSources of the operator's namespace. It is also the collector of their metrics.
 type Syncer struct {
@@ -109,7 +109,7 @@ func (s *Syncer) sources(ctx context.Context) (*watch.Objects, []*source, error)
 
 func (s *Syncer) amend(ctx context.Context, store *watch.Objects, sources []*source, change func(client.Object, string) bool) (err error) {
 	for _, source := range sources {
-		source.live, err = s.Platform.Writer().Amend(ctx, store, source.live, func(object *unstructured.Unstructured) { change(object, finalizer) })
+		source.live, err = s.Platform.Writer().Amend(ctx, store, source.live, func(object *unstructured.Unstructured) { change(object, Finalizer) })
 		if err != nil && (source.DeletionTimestamp == nil || !apply.IsOutrun(err)) {
 			return err
 		}

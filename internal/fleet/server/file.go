@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/fleet/protocol"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 	"github.com/hyperconverged-operator/hyperconverged/internal/shape"
 )
@@ -66,6 +68,11 @@ func read(path string) (*fleet, error) {
 	_, mistyped := shape.Conform[fleetFile](nil, c.Object)
 	for _, problem := range mistyped {
 		c.fault(problem.Field, problem.Detail)
+	}
+	for i, listed := range jsontree.Objects(c.Object, "registries") {
+		if slices.Contains(slices.Collect(maps.Values(jsontree.Get[jsontree.Object](listed, "credentials"))), nil) {
+			c.fault(fmt.Sprintf("registries[%d].credentials", i), "an entry has no value; quote any value that has a comma or a #")
+		}
 	}
 	var file fleetFile
 	if c.faults != nil {
