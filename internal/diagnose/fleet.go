@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,11 +40,21 @@ func (e examiner) fleet(ctx context.Context) (sources []FleetSource) {
 		case ready.Status == metav1.ConditionTrue:
 			s.Ready = true
 		default:
-			s.Causes = []Cause{{ready.Message, "check the server, and " + kubectl(e.Namespace, "describe fleetsource "+s.Name)}}
+			s.Causes = []Cause{{ready.Message + sinceWhen(s.Users, s.Registries, s.Plugins), "check the server, and " + kubectl(e.Namespace, "describe fleetsource "+s.Name)}}
 		}
 		sources = append(sources, s)
 	}
 	return sources
+}
+
+// sinceWhen tells how old the lists are that cannot be fetched.
+func sinceWhen(lists ...fleetv1.ListStatus) string {
+	for _, list := range lists {
+		if list.Message != "" && list.LastSuccessTime != nil {
+			return " (last success: " + list.LastSuccessTime.UTC().Format(time.RFC3339) + ")"
+		}
+	}
+	return ""
 }
 
 func printFleet(w io.Writer, sources []FleetSource) {

@@ -77,7 +77,14 @@ func trimNamespace(namespace *metav1.PartialObjectMetadata) {
 
 // wait returns once the caches have synced, or with the reason why one has not.
 func (s *session) wait(ctx context.Context) error {
+	crds, err := s.Cache.CRDs(ctx)
+	if err != nil {
+		return err
+	}
 	for _, list := range protocol.Lists() {
+		if crds.Get("", list.Kind.CRD()) == nil {
+			return watch.NotServedError{Kind: list.Kind}
+		}
 		if err := s.mirrors[list].Wait(ctx); err != nil {
 			return err
 		}

@@ -151,7 +151,7 @@ func TestOneCluster(t *testing.T) {
 		c.awaitKeys(t, "late", "alice", "carol")
 		c.awaitPassword(t, "late", "quay", "2")
 		c.AwaitAvailable(t)
-		h.Check(t, h.Contains(c.hcoctl(t, "status"), "is Available", "fleet source hq: users: the server answered 503"))
+		h.Check(t, h.Contains(c.hcoctl(t, "status"), "is Available", "fleet source hq: users: the server answered 503", "(last success: 2"))
 		h.Eventually(t, func() error {
 			return h.Contains(operator.Metrics(t), `last_success_timestamp_seconds{list="users",source="hq"} 1.`)
 		})

@@ -105,7 +105,7 @@ func TestRegistries(t *testing.T) {
 		`"expires_at": "0001-01-01T00:00:00Z", ` + plain:     {login: login("u", `p "`)},
 		`"provider": "token", "credentials": {"token": "t"}`: {login: login("oauth2accesstoken", "t")},
 
-		`"provider": "amazon_ec2_registry", "credentials": {"token": "t"}, "expires_at": "2030-01-01T01:00:00+01:00"`: {login: expiring},
+		`"provider": "amazon_ec2_registry", "credentials": {"token": "t"}, "expires_at": "2030-01-01 01:00:00+01:00"`: {login: expiring},
 		`"provider": "google_registry", "credentials": {"client_email": "e", "private_key": "k\n"}`:                   {login: login("_json_key", `{"client_email":"e","private_key":"k\n"}`)},
 
 		`"provider": "amazon_ec2_registry", "credentials": {"aws_access_key_id": "k"}`: {problem: "needs a token from the server"},

@@ -21,7 +21,7 @@ type Registry struct {
 	Provider      string            `json:"provider,omitempty"`
 	Description   string            `json:"description,omitempty"`
 	Credentials   map[string]string `json:"credentials"`
-	// ExpiresAt is in RFC 3339.
+	// ExpiresAt is in RFC 3339, which allows a space for the T.
 	ExpiresAt string `json:"expires_at,omitempty"`
 }
 
@@ -46,7 +46,7 @@ func (r Registry) item() (Item, []error) {
 	}
 	spec := fleetv1.RegistrySpec{ServerAddress: login.Server, Provider: r.Provider, Description: cut(r.Description)}
 	if expiry := cmp.Or(r.ExpiresAt, r.Credentials["expires_at"]); expiry != "" {
-		if login.Expires, err = time.Parse(time.RFC3339, expiry); err != nil || login.Expires.UTC().Year() > 9999 {
+		if login.Expires, err = time.Parse(time.RFC3339, strings.Replace(expiry, " ", "T", 1)); err != nil || login.Expires.UTC().Year() > 9999 {
 			return unusable(errors.New("the expiry must be a time such as 2030-01-31T12:00:00Z"))
 		}
 		if login.Expires.Unix() > 0 {

@@ -54,7 +54,7 @@ const shortestKey = 16
 
 var pathSegment = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,252}$`)
 
-const segmentRule = "must be letters, digits, dots, dashes and underscores"
+const segmentRule = "is required, and must be ASCII letters, digits, dots, dashes and underscores"
 
 // read prepares every reply. A file with any fault is refused, by the rules that clusters apply to single items.
 func read(path string) (*fleet, error) {

@@ -81,7 +81,7 @@ func TestReplies(t *testing.T) {
 func TestFaultsHaveALineAndNoSecret(t *testing.T) {
 	for _, c := range []struct{ old, broken, want string }{
 		{sample, "# nothing", "fleet.yaml: the file is empty"},
-		{"organization: acme", "organization: a/b", ":1: organization: must be letters"},
+		{"organization: acme", "organization: a/b", ":1: organization: is required, and must be ASCII"},
 		{edgeKey, "short", ":3: clusters[0]: the API key must have at least 16"},
 		{edgeKey, coreKey, ":6: clusters[1]: another cluster has the same key"},
 		{"v2.0.0", "latest", ":5: clusters[0].plugins[0]: version"},
