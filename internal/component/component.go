@@ -49,6 +49,8 @@ type Component struct {
 	Objects func(Input) ([]*unstructured.Unstructured, error)
 	// Places lists everywhere that Objects can put something. Removal searches there, and so needs no rendering.
 	Places []Place
+	// Inherits names the objects in those places that upstream made too. They are its own before it has written them.
+	Inherits []Named
 	// NeedsInstaller is set if its roles hand out too much for the operator's everyday rights to include it.
 	NeedsInstaller bool
 	// Supersedes lists objects of upstream's that would work against its own, and are deleted.

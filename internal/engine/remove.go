@@ -44,6 +44,15 @@ func (e *Engine) inventory(ctx context.Context, c component.Component) ([]held, 
 			objects = append(objects, held{place.Kind, live})
 		}
 	}
+	for _, named := range c.Inherits {
+		live, err := e.writer.Managed(ctx, named.Kind, e.namespace, named.Name)
+		if err != nil {
+			return nil, err
+		}
+		if live != nil && live.GetLabels()["app"] == hcov1.Name && apply.RecordOf(live).Owner == "" {
+			objects = append(objects, held{named.Kind, live})
+		}
+	}
 	return objects, nil
 }
 

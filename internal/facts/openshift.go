@@ -34,8 +34,7 @@ func (o *Observer) observeOpenShift(ctx context.Context, cluster *Cluster, has f
 	networks := singleton[[]clusterNetwork](ctx, o, kinds.Network, "", "status.clusterNetwork")
 	cluster.IPStack = Fact[IPStack]{Value: stackOf(networks.Value), Err: networks.Err}
 
-	descheduler := singleton[*deschedulerSpec](ctx, o, kinds.KubeDescheduler, deschedulerNamespace, "spec")
-	cluster.DeschedulerMisconfigured = Fact[bool]{Value: descheduler.Value.isMisconfigured(), Err: descheduler.Err}
+	cluster.DeschedulerMisconfigured = o.observeDescheduler(ctx)
 	return nil
 }
 
@@ -99,12 +98,9 @@ func stackOf(networks []clusterNetwork) IPStack {
 	return IPv4SingleStack
 }
 
-type deschedulerSpec struct {
-	Profiles []string `json:"profiles"`
-}
-
-func (d *deschedulerSpec) isMisconfigured() bool {
-	return d != nil && !slices.ContainsFunc(d.Profiles, func(profile string) bool {
-		return slices.Contains(deschedulerProfilesForVMs, profile)
-	})
+func (o *Observer) observeDescheduler(ctx context.Context) Fact[bool] {
+	exists := singleton[string](ctx, o, kinds.KubeDescheduler, deschedulerNamespace, "metadata.name").Value != ""
+	profiles := singleton[[]string](ctx, o, kinds.KubeDescheduler, deschedulerNamespace, "spec.profiles")
+	suitsVMs := slices.ContainsFunc(profiles.Value, func(profile string) bool { return slices.Contains(deschedulerProfilesForVMs, profile) })
+	return Fact[bool]{Value: exists && !suitsVMs, Err: profiles.Err}
 }

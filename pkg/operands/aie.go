@@ -20,7 +20,8 @@ var aie = component.Component{
 	Wanted: func(in component.Input) component.Want {
 		return component.If(in.Switch(aieAnnotation), "the annotation "+aieAnnotation+" is not true")
 	},
-	Places: aieManifests.places(kinds.Secret),
+	Places:   aieManifests.places(kinds.Secret),
+	Inherits: aieManifests.names(),
 	Objects: func(in component.Input) ([]*unstructured.Unstructured, error) {
 		objects, err := aieManifests.fill(in, images(in, aieImage))
 		if err != nil {

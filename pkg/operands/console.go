@@ -28,14 +28,15 @@ var consoleManifests = embedded("console-settings.yaml", "console-proxy.yaml", "
 
 // console is the plugin that adds virtualization to OpenShift's web console, with its proxy and its settings.
 var console = component.Component{
-	Name:    "console",
-	Role:    pluginRole,
-	Reads:   []string{readsTLSProfile, readsInfra},
-	Images:  []string{pluginImage, proxyImage},
-	Apart:   true,
-	Wanted:  onOpenShift(withConsole),
-	Places:  consoleManifests.places(),
-	Objects: renderConsole,
+	Name:     "console",
+	Role:     pluginRole,
+	Reads:    []string{readsTLSProfile, readsInfra},
+	Images:   []string{pluginImage, proxyImage},
+	Apart:    true,
+	Wanted:   onOpenShift(withConsole),
+	Places:   consoleManifests.places(),
+	Inherits: consoleManifests.names(),
+	Objects:  renderConsole,
 	Entries: []component.Entry{{
 		Named: component.Named{Kind: kinds.Console, Name: "cluster"},
 		Put: func(_ component.Input, config *unstructured.Unstructured) {

@@ -32,13 +32,14 @@ var (
 
 // downloads offers virtctl on the console's page of command line tools.
 var downloads = component.Component{
-	Name:    "cli-downloads",
-	Role:    "compute",
-	Apart:   true,
-	Wanted:  onOpenShift(withConsole),
-	Places:  slices.Concat(certificateManifests, downloadsManifests).places(),
-	Objects: renderDownloads,
-	Problem: func(in component.Input) error { return newDownloadsHost(in).problem },
+	Name:     "cli-downloads",
+	Role:     "compute",
+	Apart:    true,
+	Wanted:   onOpenShift(withConsole),
+	Places:   slices.Concat(certificateManifests, downloadsManifests).places(),
+	Inherits: downloadsManifests.names(),
+	Objects:  renderDownloads,
+	Problem:  func(in component.Input) error { return newDownloadsHost(in).problem },
 	Entries: []component.Entry{{
 		Named:    component.Named{Kind: kinds.ClusterIngress, Name: "cluster"},
 		InStatus: true,

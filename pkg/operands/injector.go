@@ -28,8 +28,9 @@ var injector = component.Component{
 	Wanted: func(in component.Input) component.Want {
 		return component.If(wantsInjector(in), readsInjector+" is false")
 	},
-	Places:  injectorManifests.places(kinds.Secret),
-	Objects: renderInjector,
+	Places:   injectorManifests.places(kinds.Secret),
+	Inherits: injectorManifests.names(),
+	Objects:  renderInjector,
 	// With this, cert-manager would keep rewriting the Secret.
 	Supersedes: []component.Named{{Kind: kinds.Certificate, Name: facts.InjectorDeployment + "-cert"}},
 	Conditions: injectorConditions,

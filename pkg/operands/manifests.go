@@ -58,6 +58,13 @@ func (m manifests) places(further ...kinds.Kind) []component.Place {
 	return component.Here(further...)
 }
 
+func (m manifests) names() (names []component.Named) {
+	for _, object := range m {
+		names = append(names, component.Named{Kind: kindOf(object), Name: object.GetName()})
+	}
+	return names
+}
+
 // fill returns a copy in the operator's namespace, with ${NAMESPACE}, ${PLATFORM_VERSION} and the values filled in.
 func (m manifests) fill(in component.Input, values map[string]string) (manifests, error) {
 	all := map[string]string{"NAMESPACE": in.Namespace, "PLATFORM_VERSION": in.Platform}

@@ -29,8 +29,9 @@ var observability = component.Component{
 		}
 		return component.If(in.Cluster.Monitoring, "the CRDs of the Prometheus operator are not installed")
 	},
-	Places:  observabilityManifests.places(),
-	Objects: renderObservability,
+	Places:   observabilityManifests.places(),
+	Inherits: observabilityManifests.names(),
+	Objects:  renderObservability,
 	// Its role may read and write every Secret of the cluster.
 	NeedsInstaller: true,
 }

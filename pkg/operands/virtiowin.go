@@ -14,12 +14,13 @@ var virtioWinManifests = embedded("virtio-win.yaml")
 
 // virtioWin tells every user where the drivers for Windows guests are.
 var virtioWin = component.Component{
-	Name:   "virtio-win",
-	Role:   "deployment",
-	Images: []string{virtioWinImage},
-	Apart:  true,
-	Wanted: onOpenShift(always),
-	Places: virtioWinManifests.places(),
+	Name:     "virtio-win",
+	Role:     "deployment",
+	Images:   []string{virtioWinImage},
+	Apart:    true,
+	Wanted:   onOpenShift(always),
+	Places:   virtioWinManifests.places(),
+	Inherits: virtioWinManifests.names(),
 	Objects: func(in component.Input) ([]*unstructured.Unstructured, error) {
 		objects, err := virtioWinManifests.fill(in, images(in, virtioWinImage))
 		if url := in.Env.Get("DEPLOY_VIRT_IO_WIN_DATA_FILE"); err == nil && url != "" {

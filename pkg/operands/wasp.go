@@ -29,7 +29,8 @@ var wasp = component.Component{
 		}
 		return component.If(in.Spec.Virtualization.HigherWorkloadDensity.MemoryOvercommitPercentage > 100, "memory is not overcommitted")
 	}),
-	Places: waspManifests.places(),
+	Places:   waspManifests.places(),
+	Inherits: waspManifests.names(),
 	Objects: func(in component.Input) ([]*unstructured.Unstructured, error) {
 		objects, err := waspManifests.fill(in, images(in, waspImage))
 		if err != nil {

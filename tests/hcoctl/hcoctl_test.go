@@ -34,7 +34,8 @@ metadata: {name: reader}
 rules:
 - {apiGroups: [""], resources: [configmaps, events, nodes, pods], verbs: [get, list, watch]}
 - apiGroups: [apps, apiextensions.k8s.io, scheduling.k8s.io, hco.kubevirt.io, kubevirt.io, cdi.kubevirt.io, aaq.kubevirt.io, ssp.kubevirt.io,
-    networkaddonsoperator.network.kubevirt.io, migrations.kubevirt.io, filerestore.kubevirt.io, config.openshift.io]
+    networkaddonsoperator.network.kubevirt.io, migrations.kubevirt.io, filerestore.kubevirt.io, config.openshift.io,
+    hostpathprovisioner.kubevirt.io]
   resources: ["*"]
   verbs: [get, list, watch]
 ---

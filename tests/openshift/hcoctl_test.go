@@ -1,6 +1,7 @@
 package openshift
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -19,6 +20,12 @@ func hcoctl(t *testing.T, args ...string) string {
 		t.Fatalf("%v:\n%s%s", err, output, &complaints)
 	}
 	return string(output)
+}
+
+func statusOf(t *testing.T, c *h.Cluster) string {
+	path := filepath.Join(t.TempDir(), "kubeconfig")
+	h.Check(t, os.WriteFile(path, c.Kubeconfig(), 0o600))
+	return hcoctl(t, "status", "--kubeconfig", path)
 }
 
 func TestRenderGivesUpstreamsOperands(t *testing.T) {

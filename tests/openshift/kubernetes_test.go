@@ -67,6 +67,7 @@ func TestWithoutOpenShift(t *testing.T) {
 			})
 		}
 		awaitGate(false)
+		h.Check(t, h.Contains(statusOf(t, c), "Next: kubectl -n "+h.Namespace+" describe deployment/"+injector))
 		c.PatchStatus(t, deployment, "{replicas: 1, readyReplicas: 1}")
 		awaitGate(true)
 		c.Patch(t, h.HC(), "spec: {deployment: {deployNetworkResourcesInjector: false}}")

@@ -77,6 +77,7 @@ func (c *openShift) testImages(t *testing.T) {
 	c.awaitComponent(t, "console", hcov1.ComponentNotInstalled, "KV_CONSOLE_PROXY_IMAGE")
 	c.AwaitField(t, console, "spec.plugins", []any{"monitoring-plugin"})
 	c.AwaitGone(t, kinds.ConsolePlugin.Object("", "kubevirt-plugin"))
+	h.Check(t, h.Contains(statusOf(t, c.Cluster), "Next: set KV_CONSOLE_PROXY_IMAGE"))
 
 	c.env["KV_CONSOLE_PROXY_IMAGE"] = proxyImage
 	c.restart()

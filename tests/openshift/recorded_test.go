@@ -120,21 +120,12 @@ func (r *recording) switchOnAndOff(t *testing.T, folder string) {
 func (r *recording) takeOver(t *testing.T) *h.Operator {
 	features := kinds.ConfigMap.Object(h.Namespace, "kubevirt-ui-features")
 	plugin := kinds.Deployment.Object(h.Namespace, "kubevirt-console-plugin")
-	var left objects
-	for _, object := range usualObjects(t) {
-		if object.GetLabels()["app"] == "" || object.GetKind() == kinds.PrometheusRule.Kind {
-			continue
-		}
-		text, err := object.MarshalJSON()
-		h.Check(t, err)
-		object = h.Parse(t, strings.ReplaceAll(string(text), "SCHEDULE", "7 7/12 * * *"))[0]
-		object.SetOwnerReferences(nil)
-		h.Check(t, r.Client.Create(t.Context(), object, client.FieldOwner("hyperconverged-cluster-operator")))
-		left = append(left, object)
-	}
+	left := r.createAsUpstream(t, usualObjects(t))
+	unwanted := r.createAsUpstream(t, read(t, "objects-optional", "aie", "*aie*.yaml"))
+	h.Check(t, h.Equal(len(unwanted), 7))
 	r.Patch(t, features, `data: {nodePortEnabled: "true", loadBalancerEnabled: null, mine: kept}`)
 	r.Patch(t, kinds.ConfigMap.Object(h.Namespace, "kubevirt-user-settings"), "data: {alice: dark}")
-	r.Patch(t, plugin, "spec: {template: {spec: {nodeSelector: {placed: earlier}}}}", client.FieldOwner("hyperconverged-cluster-operator"))
+	r.Patch(t, plugin, "spec: {template: {spec: {nodeSelector: {placed: earlier}}}}", upstreamsManager)
 	r.Create(t, h.NewHC(t, "spec: {virtualization: {ksmConfiguration: {}}}"))
 	r.PatchStatus(t, h.HC(), "dataImportSchedule: 7 7/12 * * *")
 
@@ -157,6 +148,24 @@ func (r *recording) takeOver(t *testing.T) *h.Operator {
 		h.Check(t, h.Equal([]any{data["nodePortEnabled"], data["loadBalancerEnabled"], data["mine"]}, []any{"true", nil, "kept"}))
 		r.AwaitField(t, kinds.ConfigMap.Object(h.Namespace, "kubevirt-user-settings"), "data.alice", "dark")
 	})
+	t.Run("what upstream made of a part that is off now is removed", func(t *testing.T) { r.AwaitGone(t, unwanted...) })
 	r.Uninstall(t)
 	return operator
+}
+
+const upstreamsManager = client.FieldOwner("hyperconverged-cluster-operator")
+
+func (r *recording) createAsUpstream(t *testing.T, recorded objects) (created objects) {
+	for _, object := range recorded {
+		if object.GetLabels()["app"] == "" || object.GetKind() == kinds.PrometheusRule.Kind {
+			continue
+		}
+		text, err := object.MarshalJSON()
+		h.Check(t, err)
+		object = h.Parse(t, strings.ReplaceAll(string(text), "SCHEDULE", "7 7/12 * * *"))[0]
+		object.SetOwnerReferences(nil)
+		h.Check(t, r.Client.Create(t.Context(), object, upstreamsManager))
+		created = append(created, object)
+	}
+	return created
 }
