@@ -5,6 +5,10 @@ GOLANGCI_LINT_VERSION := $(shell awk '$$1 ~ /golangci-lint\/v2$$/ { print substr
 
 MICROMAMBA ?= $(shell command -v micromamba)
 PACKAGES   ?= ./...
+FIRST_SEED ?= 1
+SEEDS      ?= 10
+STEPS      ?= 200
+FUZZTIME   ?= 30s
 
 # What `make image`, `make bundle` and `make dist` publish.
 VERSION       ?= $(shell awk '$$1 == "version:" { print $$2 }' deploy/chart/Chart.yaml)
@@ -19,7 +23,7 @@ DIST          ?= dist
 export PATH := $(CURDIR)/bin/tools:$(CURDIR)/bin/assets:$(PATH)
 
 .DELETE_ON_ERROR:
-.PHONY: help build demo run test lint vet generate verify clean assets test-assets image bundle dist test-release FORCE
+.PHONY: help build demo run test lint vet generate verify clean assets test-assets image bundle dist test-race test-release faults fuzz bench FORCE
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -35,6 +39,19 @@ run: build assets ## Run the operator on a throwaway control plane until Ctrl-C
 
 test: test-assets ## Run the tests; PACKAGES and ARGS narrow them
 	go test -count=1 -timeout 30m $(PACKAGES) $(ARGS)
+
+test-race: test-assets ## Run the tests, and the programs that they start, with the race detector (slow)
+	go test -race -count=1 -timeout 120m $(PACKAGES) $(ARGS)
+
+faults: test-assets ## Run the fault suite at length: SEEDS runs of STEPS steps, from FIRST_SEED on
+	go test -count=1 -timeout 0 -v ./tests/faults -first-seed $(FIRST_SEED) -seeds $(SEEDS) -steps $(STEPS) $(ARGS)
+
+fuzz: ## Fuzz each parser for FUZZTIME
+	hack/fuzz.sh $(FUZZTIME)
+
+bench: assets ## Measure the operator's memory, requests and latency, and write dist/cost.md
+	@mkdir -p "$(DIST)"
+	HCO_BENCH_TABLE="$(abspath $(DIST))/cost.md" go test -timeout 60m -run '^$$' -bench . -benchtime 1x ./tests/cost $(ARGS)
 
 test-release: test-assets ## Build the image and an archive, and try hcoctl from it and from go install (slow)
 	HCO_TEST_RELEASE=true go test -count=1 -timeout 60m ./tests/release $(ARGS)

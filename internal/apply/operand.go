@@ -120,7 +120,9 @@ func (o Operand) plan(live *unstructured.Unstructured, schema int64) (*unstructu
 		}
 	default:
 		update.Object["spec"] = o.Desired.Object["spec"]
-		o.recordFor(o.Desired, schema).stamp(update)
+		// The server will most likely adjust what it did before, and then no second write has to note that.
+		is.Adjusted, is.Schema = was.Adjusted, was.Schema
+		is.stamp(update)
 	}
 	if was == is || o.KeepSpec {
 		if reflect.DeepEqual(update.Object["metadata"], live.Object["metadata"]) {

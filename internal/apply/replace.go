@@ -36,7 +36,7 @@ func (w Writer) Replace(ctx context.Context, operand Operand) (Result, error) {
 		if written.Live != nil {
 			store.Put(written.Live)
 		}
-		if result.Action == Unchanged {
+		if result.Action == Unchanged || written.Action == Repaired {
 			result.Action, result.Drift = written.Action, written.Drift
 		}
 		result.Live, result.Dropped = written.Live, written.Dropped

@@ -200,6 +200,15 @@ func (p *ControlPlane) AddUser(name string, groups ...string) (User, error) {
 	return User{Config: user.Config(), Kubeconfig: kubeconfig}, nil
 }
 
+// RestartAPIServer ends kube-apiserver and starts it again, at the same address and with the same data.
+func (p *ControlPlane) RestartAPIServer() error {
+	server := p.env.ControlPlane.APIServer
+	if err := server.Stop(); err != nil {
+		return err
+	}
+	return server.Start()
+}
+
 // Stop ends every process and removes every file. Calling it again does no harm.
 func (p *ControlPlane) Stop() error {
 	p.mu.Lock()

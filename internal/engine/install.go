@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -71,6 +72,12 @@ func (s *step) inspect(ctx context.Context) {
 	switch {
 	case s.Standing && s.want.Level == component.Off:
 		s.remove(ctx, func(component.Component) bool { return false })
+	case s.want.Level == component.Off:
+		// Reading starts the watches, so that the first pass that may write does not wait for them.
+		_, operandErr := s.ownOperand(ctx, s.Component)
+		_, err := s.inventory(ctx, s.Component)
+		s.fail(errors.Join(operandErr, err))
+		s.absent()
 	case !s.want.Exists():
 		s.absent()
 	case s.Standing:
@@ -142,7 +149,8 @@ func (s *step) writeOperand(ctx context.Context, live *unstructured.Unstructured
 	}
 	contest.record(result, s.in.Now)
 	for _, path := range result.Dropped {
-		s.note(resource.BlameUnknown(path, nil).Error())
+		problem := resource.BlameUnknown(path, nil)
+		s.note(strings.TrimPrefix(problem.Field+": "+problem.Detail, "spec: ")) // That path means no setting in particular.
 	}
 	return result
 }

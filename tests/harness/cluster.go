@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -24,6 +25,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
 )
 
@@ -55,8 +57,11 @@ type Cluster struct {
 
 	namespace string
 	auditLog  string
-	warnings  *warnings
-	services  *endpoints
+	// restartedAt is a position in that log.
+	restartedAt int
+	logsShown   atomic.Int32
+	warnings    *warnings
+	services    *endpoints
 }
 
 // Start returns a running cluster, with no operator yet.
@@ -107,6 +112,19 @@ func Start(t testing.TB, options Options) *Cluster {
 	}
 	c.Create(t, nodes...)
 	return c
+}
+
+// Restart restarts the API server. A new one refuses everybody until it has read the roles, so the shipped rights
+// are checked only from then on.
+func (c *Cluster) Restart(t testing.TB) {
+	t.Helper()
+	Check(t, c.RestartAPIServer())
+	c.AwaitRight(t, c.namespace, self.Name, Right{Verb: "create", Resource: "events", Namespace: c.namespace}, true)
+	Eventually(t, func() error {
+		return client.IgnoreNotFound(c.Client.Get(t.Context(), client.ObjectKeyFromObject(c.HC()), c.HC()))
+	})
+	c.Requests(t)
+	c.restartedAt = len(ReadFile(t, c.auditLog))
 }
 
 // SetNodes replaces the cluster's nodes.

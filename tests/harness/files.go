@@ -25,12 +25,19 @@ func Root() string {
 // project. It skips the test if they are not there.
 func Recorded(t testing.TB, path ...string) string {
 	t.Helper()
-	folder := filepath.Join(Root(), "..", "shared", "reference")
-	if _, err := os.Stat(folder); err != nil {
+	if !HasRecordings() {
 		t.Skip("needs the recordings in ../shared/reference")
 	}
-	return filepath.Join(folder, filepath.Join(path...))
+	return filepath.Join(recordings(), filepath.Join(path...))
 }
+
+// HasRecordings is for a test that uses stand-ins where they are not there.
+func HasRecordings() bool {
+	_, err := os.Stat(recordings())
+	return err == nil
+}
+
+func recordings() string { return filepath.Join(Root(), "..", "shared", "reference") }
 
 // ReadFile returns a file's text.
 func ReadFile(t testing.TB, path string) string {

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"log"
@@ -9,14 +10,17 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
 )
@@ -41,7 +45,7 @@ func (c *Cluster) Intercept(t testing.TB, intercept Interceptor) (flag string) {
 	Check(t, err)
 
 	proxy := httptest.NewServer(&httputil.ReverseProxy{
-		Rewrite:       func(r *httputil.ProxyRequest) { r.SetURL(target) },
+		Rewrite:       func(r *httputil.ProxyRequest) { r.SetURL(target); r.Out.Header.Del("Accept-Encoding") },
 		Transport:     roundTripper(func(r *http.Request) (*http.Response, error) { return intercept(r, server) }),
 		FlushInterval: -1,
 		ErrorLog:      log.New(io.Discard, "", 0),
@@ -63,46 +67,77 @@ func IsPlatformWrite(request *http.Request) bool {
 			return false
 		}
 	}
-	return request.Method != http.MethodGet && !request.URL.Query().Has("dryRun")
+	return request.Method != http.MethodGet && !IsDryRun(request)
 }
 
-// KillAfterEachWrite runs one operator after another, each killed as soon as the API server has taken one write of
+// KillAfterEachWrite runs one operator after another, each killed as soon as the API server has stored one write of
 // its own, until isDone. So every write is a last one, and none gets its reply. It returns how many there were.
 func (c *Cluster) KillAfterEachWrite(t testing.TB, isDone func() error, env map[string]string, flags ...string) (kills int) {
 	t.Helper()
+	var mutex sync.Mutex
+	var written []string
+	// Operators are killed in turn, so one proxy serves them all. Its gate is shut from a write until the next start.
+	var isShut bool
+	flags = append(flags, c.Intercept(t, func(request *http.Request, server http.RoundTripper) (*http.Response, error) {
+		if !IsPlatformWrite(request) {
+			return server.RoundTrip(request)
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		if !isShut {
+			asked := Peek(&request.Body)
+			reply, err := server.RoundTrip(request)
+			if err != nil || reply.StatusCode >= http.StatusBadRequest || isSameVersion(asked, Peek(&reply.Body)) {
+				return reply, err
+			}
+			isShut, written = true, append(written, request.Method+" "+request.URL.Path)
+			_ = reply.Body.Close()
+		}
+		return nil, errors.New("killed")
+	}))
 	for {
-		var mutex sync.Mutex
-		var hasWritten bool
-		o := c.LaunchOperator(t, env, append(flags, c.Intercept(t, func(request *http.Request, server http.RoundTripper) (*http.Response, error) {
-			if !IsPlatformWrite(request) {
-				return server.RoundTrip(request)
-			}
-			mutex.Lock()
-			defer mutex.Unlock()
-			if !hasWritten {
-				reply, err := server.RoundTrip(request)
-				if err != nil || reply.StatusCode >= http.StatusBadRequest {
-					return reply, err
-				}
-				hasWritten = true
-				_ = reply.Body.Close()
-			}
-			return nil, errors.New("killed")
-		}))...)
-		var isOver bool
+		o := c.LaunchOperator(t, env, flags...)
 		Eventually(t, func() error {
 			err := isDone()
 			mutex.Lock()
 			defer mutex.Unlock()
-			if isOver = err == nil && !hasWritten; hasWritten {
+			if isShut {
 				return nil
 			}
 			return err
 		})
-		if o.Kill(); isOver {
-			return kills
-		} else if kills++; kills > 300 {
-			t.Fatalf("no end after %d writes: %v", kills, isDone())
+		o.Kill()
+		mutex.Lock()
+		wasShut, all := isShut, slices.Clone(written)
+		isShut = false
+		mutex.Unlock()
+		if !wasShut {
+			return len(all)
+		} else if len(all) > 150 {
+			t.Fatalf("no end after %d writes, the last of them %v: %v", len(all), all[len(all)-5:], isDone())
 		}
 	}
+}
+
+// Peek returns the object in a body, which can then be read again. Any other body gives nil.
+func Peek(body *io.ReadCloser) (object jsontree.Object) {
+	if *body == nil {
+		return nil
+	}
+	text, _ := io.ReadAll(*body) // Whoever reads it next finds it cut short.
+	_ = (*body).Close()
+	*body = io.NopCloser(bytes.NewReader(text))
+	_ = json.Unmarshal(text, &object)
+	return object
+}
+
+// isSameVersion tells an update that changed nothing.
+func isSameVersion(asked, stored jsontree.Object) bool {
+	version := jsontree.Get[string](asked, "metadata.resourceVersion")
+	return version != "" && version == jsontree.Get[string](stored, "metadata.resourceVersion")
+}
+
+// IsDryRun also knows a deletion's, which is in its body.
+func IsDryRun(request *http.Request) bool {
+	return request.URL.Query().Has("dryRun") || request.Method == http.MethodDelete && Peek(&request.Body)["dryRun"] != nil
 }

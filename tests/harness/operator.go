@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -33,6 +34,9 @@ var builds sync.Map
 // build takes a lock, as the tests of several packages share the result.
 func build(name string) (string, error) {
 	folder := filepath.Join(Root(), "bin", "test")
+	if detectsRaces() {
+		folder += "-race"
+	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return "", err
 	}
@@ -44,12 +48,18 @@ func build(name string) (string, error) {
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
 		return "", err
 	}
-	command := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-o", folder+"/", "./cmd/"+name)
+	command := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", fmt.Sprint("-race=", detectsRaces()), "-o", folder+"/", "./cmd/"+name)
 	command.Dir = Root()
 	if output, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", name, err, output)
 	}
 	return filepath.Join(folder, name), nil
+}
+
+// detectsRaces reports whether this test has the race detector, which the programs that it runs then get too.
+func detectsRaces() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // Operator is a running hco-operator.
@@ -124,7 +134,8 @@ func (c *Cluster) launch(t testing.TB, webhooks string, env map[string]string, f
 	}()
 	t.Cleanup(func() {
 		o.Kill()
-		if text := o.Log(t); t.Failed() || strings.Contains(text, "panic") {
+		// Of a long line of operators, the last few say enough.
+		if text := o.Log(t); t.Failed() && c.logsShown.Add(1) <= 3 || strings.Contains(text, "panic") || strings.Contains(text, "DATA RACE") {
 			t.Errorf("the operator's log ends with:\n%s", text[max(0, len(text)-5000):])
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,7 +35,7 @@ func TestInstallAndUninstallByCommand(t *testing.T) {
 	t.Parallel()
 	c := h.Start(t, h.Options{Empty: true, Bare: true, CRDs: standin.WorkloadCRDs()})
 	c.RunStandIns(t, standin.Options{Deployed: true, Kubelet: true, Delay: 100 * time.Millisecond})
-	before, dir := everything(t, c), smallCatalog(t)
+	before, dir := c.Everything(t), smallCatalog(t)
 	h.Binary(t, "hcoctl")
 	install := func() *h.Operator {
 		done := make(chan error, 1)
@@ -58,15 +59,15 @@ func TestInstallAndUninstallByCommand(t *testing.T) {
 
 	first, second := kinds.VirtualMachine.Object("default", "a"), kinds.VirtualMachine.Object("default", "b")
 	c.Create(t, first, second)
-	installed := everything(t, c)
+	installed := c.Everything(t)
 	_, err = hcoctl(t, c, "uninstall")
 	h.Check(t, h.Contains(fmt.Sprint(err), "2 VirtualMachines", "--keep-workloads"))
-	h.Check(t, h.Equal(everything(t, c), installed))
+	h.Check(t, h.Equal(c.Everything(t), installed))
 
 	o.Kill()
 	_, err = hcoctl(t, c, "uninstall", "--keep-workloads")
 	h.Check(t, err)
-	left := strings.Join(everything(t, c), "\n")
+	left := strings.Join(slices.DeleteFunc(c.Everything(t), func(name string) bool { return strings.HasPrefix(name, "Namespace") }), "\n")
 	h.Check(t, h.Contains(left, "default/a", "/virt-operator", "/kubevirt-kubevirt-hyperconverged", "/kubevirt-cluster-critical", "HyperConverged "))
 	if strings.Contains(left, "hyperconverged-cluster-operator") || strings.Contains(left, "hco-operator") {
 		t.Errorf("some of the operator is left:\n%s", left)
@@ -85,7 +86,7 @@ func TestInstallAndUninstallByCommand(t *testing.T) {
 	c.AwaitGone(t, kinds.CustomResourceDefinition.Object("", "kubevirts.kubevirt.io"), kinds.CustomResourceDefinition.Object("", kinds.HyperConverged.CRD()))
 	h.Eventually(t, func() error {
 		var added []string
-		for _, name := range everything(t, c) {
+		for _, name := range c.Everything(t) {
 			if !strings.Contains(strings.Join(before, "\n"), name) && !strings.HasPrefix(name, "Namespace /"+h.Namespace) {
 				added = append(added, name)
 			}

@@ -20,7 +20,7 @@ func TestEmptyClusterToAvailableAndBack(t *testing.T) {
 	flag := "--catalog-dir=" + realCatalog(t)
 	o := c.RunOperator(t, nil, flag)
 	c.Settle(t)
-	before := everything(t, c)
+	before := c.Everything(t)
 
 	status := c.Install(t, "spec: {}")
 	for component, name := range map[string]string{"kubevirt": "virt-operator", "cdi": "cdi-operator", "cnao": "cluster-network-addons-operator"} {
@@ -42,7 +42,7 @@ func TestEmptyClusterToAvailableAndBack(t *testing.T) {
 	c.Patch(t, h.HC(), "spec: {deployment: {applicationAwareConfig: {enable: true}}}")
 	h.Check(t, c.AwaitAvailable(t).Shows("aaq", hcov1.ComponentReady))
 	c.Uninstall(t)
-	h.Check(t, h.Equal(everything(t, c), before))
+	h.Check(t, h.Equal(c.Everything(t), before))
 }
 
 func TestSettingsReachTheOperatorAndDriftIsUndone(t *testing.T) {

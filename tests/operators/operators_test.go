@@ -3,15 +3,10 @@ package operators
 
 import (
 	"fmt"
-	"os"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/discovery"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -28,12 +23,11 @@ func smallCatalog(t *testing.T, more ...string) string {
 
 // realCatalog is the published releases where they are at hand.
 func realCatalog(t *testing.T) string {
-	dir := h.Root() + "/../shared/reference/releases"
-	if _, err := os.Stat(dir); err != nil {
+	if !h.HasRecordings() {
 		t.Log("using stand-ins for the published releases")
 		return smallCatalog(t)
 	}
-	return dir
+	return h.Recorded(t, "releases")
 }
 
 // bare returns a cluster without any operand's CRD, whose stand-ins act as the Deployments that are rolled out.
@@ -79,31 +73,4 @@ func strategies(t *testing.T, c *h.Cluster, component string) []string {
 func mayRead(t *testing.T, c *h.Cluster, account, version string, want bool) {
 	t.Helper()
 	c.AwaitRight(t, h.Namespace, account, h.Right{Verb: "get", Resource: "configmaps", Name: version}, want)
-}
-
-// everything names each object in the cluster, but for CRDs and what the API server makes by itself.
-func everything(t *testing.T, c *h.Cluster) []string {
-	served, err := discovery.NewDiscoveryClientForConfigOrDie(c.Config()).ServerPreferredResources()
-	h.Check(t, err)
-	var names []string
-	for _, group := range served {
-		version, _ := schema.ParseGroupVersion(group.GroupVersion)
-		for _, resource := range group.APIResources {
-			if !slices.Contains(resource.Verbs, "watch") || strings.Contains("CustomResourceDefinition APIService Event IPAddress Endpoints", resource.Kind) && resource.Kind != "Service" {
-				continue
-			}
-			for _, object := range c.List(t, kinds.Kind{GroupVersionKind: version.WithKind(resource.Kind)}, "") {
-				if object.GetNamespace() == "kube-system" {
-					continue
-				}
-				name := fmt.Sprint(resource.Kind, " ", object.GetNamespace(), "/", object.GetName())
-				if resource.Kind == "Namespace" {
-					name += fmt.Sprint(object.GetLabels())
-				}
-				names = append(names, name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return names
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
@@ -64,47 +63,6 @@ func TestUpgradeGoesStepByStep(t *testing.T) {
 	c.AwaitStatus(t, reports("kubevirt", "v1.9.0"))
 	mayRead(t, c, "kubevirt-operator", "v1.8.4", false)
 	h.Eventually(t, func() error { return h.Equal(len(strategies(t, c, "kubevirt")), 1) })
-}
-
-func TestUpgradeEndsTheSameWhereverItIsCutShort(t *testing.T) {
-	t.Parallel()
-	flag := "--catalog-dir=" + realCatalog(t)
-	// upgrade returns the cluster's objects, and what was last asked of the operator's.
-	upgrade := func(t *testing.T, run func(c *h.Cluster)) []string {
-		c := bare(t, true)
-		o := c.RunOperator(t, nil, flag)
-		c.Install(t, "spec: {components: {kubevirt: {version: v1.7.1}}}")
-		o.Kill()
-		c.WithoutAdmission(t, func() error { return c.TryPatch(t, h.HC(), "spec: {components: {kubevirt: {version: v1.9.0}}}") })
-		run(c)
-		c.RunOperator(t, nil, flag)
-		c.AwaitStatus(t, reports("kubevirt", "v1.9.0"))
-		var versions []string
-		for _, request := range c.Settle(t) {
-			if request.IsWrite() && request.ObjectRef.Name == "virt-operator" {
-				versions = append(versions, request.Verb)
-			}
-		}
-		h.Check(t, h.Equal(len(versions), 3))
-		return append(everything(t, c),
-			jsontree.Digest(c.Get(t, deployment("virt-operator")).Object["spec"]),
-			jsontree.Digest(c.Get(t, kinds.ClusterRole.Object("", "kubevirt-operator")).Object["rules"]),
-			jsontree.Digest(c.Get(t, kinds.CustomResourceDefinition.Object("", "kubevirts.kubevirt.io")).Object["spec"]))
-	}
-	var undisturbed, disturbed []string
-	t.Cleanup(func() { h.Check(t, h.Equal(disturbed, undisturbed)) })
-	t.Run("undisturbed", func(t *testing.T) { undisturbed = upgrade(t, func(*h.Cluster) {}) })
-	t.Run("killed after each write", func(t *testing.T) {
-		disturbed = upgrade(t, func(c *h.Cluster) {
-			kills := c.KillAfterEachWrite(t, func() error {
-				observed := jsontree.Get[string](c.Get(t, h.Operand("kubevirt")).Object, "status.observedKubeVirtVersion")
-				return errors.Join(h.Equal(observed, "v1.9.0"), h.Equal(len(strategies(t, c, "kubevirt")), 1))
-			}, nil, flag)
-			if t.Logf("killed %d times", kills); kills < 10 {
-				t.Error("an upgrade takes more writes than that")
-			}
-		})
-	})
 }
 
 func TestRefusalsChangeNothing(t *testing.T) {

@@ -116,16 +116,6 @@ func TestOperandTrouble(t *testing.T) {
 		c.Patch(t, h.HC(), fmt.Sprintf("spec: {components: {cnao: {until: '%s'}}}", time.Now().Add(2*time.Second).Format(time.RFC3339)))
 		c.AwaitField(t, cnao, "spec.multus", map[string]any{})
 	})
-
-	t.Run("a controller that fights us is named", func(t *testing.T) {
-		for range 5 {
-			c.Patch(t, kubevirt, "spec: {imageTag: x}", client.FieldOwner("rival"))
-			c.AwaitField(t, kubevirt, "spec.imageTag", nil)
-		}
-		c.AwaitStatus(t, func(s h.Status) error {
-			return h.Contains(s.Component("kubevirt").Message, "rival keeps changing spec.imageTag")
-		})
-	})
 }
 
 func TestMissingCRDsAreWaitedFor(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
@@ -36,10 +35,8 @@ func TestDrivers(t *testing.T) {
 	cloud.AddTo(t, dir, "start: {platforms: [AWS]}\n", "")
 	taken.AddTo(t, dir, "", "")
 	holey.AddTo(t, dir, "", "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: holey}, data: {a: '${NOT_SET}'}}")
-	published, err := filepath.Abs(h.Root() + "/../shared/reference/releases/hostpath")
-	h.Check(t, err)
-	if _, err := os.Stat(published); err == nil {
-		h.Check(t, os.CopyFS(filepath.Join(dir, "hostpath"), os.DirFS(published)))
+	if h.HasRecordings() {
+		h.Check(t, os.CopyFS(filepath.Join(dir, "hostpath"), os.DirFS(h.Recorded(t, "releases", "hostpath"))))
 	}
 
 	c := cluster{Cluster: h.Start(t, h.Options{})}
@@ -53,12 +50,7 @@ func TestDrivers(t *testing.T) {
 	t.Run("gated", c.testGated)
 	t.Run("platform", c.testPlatform)
 	t.Run("blocked", c.testBlocked)
-	t.Run("hostpath", func(t *testing.T) {
-		if releases, _ := catalog.Open(dir); releases.Newest("hostpath") == "" {
-			t.Skip("the published release is not at hand")
-		}
-		c.testHostPath(t)
-	})
+	t.Run("hostpath", c.testHostPath)
 	h.Check(t, h.Equal(len(c.RequestsDuring(t, func() {})), 0))
 }
 
@@ -154,6 +146,7 @@ func (c cluster) testBlocked(t *testing.T) {
 }
 
 func (c cluster) testHostPath(t *testing.T) {
+	h.Recorded(t)
 	c.Patch(t, h.HC(), "spec: {storage: {hostPathPools: [{name: fast, path: /var/fast, default: true}]}}")
 	resource, class := h.Operand("hostpath"), kinds.StorageClass.Object("", "hostpath-fast")
 	c.AwaitField(t, class, "parameters.storagePool", "fast")

@@ -1,0 +1,75 @@
+// Package cost measures the built operator, as a process, on a real API server. `make bench` writes the table.
+package cost
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+)
+
+// platform is a cluster with the operator on it, as it is shipped.
+type platform struct {
+	*h.Cluster
+	operator *h.Operator
+	// stopStandIns keeps the operands' operators from answering an edit with a rollout.
+	stopStandIns func()
+}
+
+func start(t testing.TB) *platform {
+	p := &platform{Cluster: h.Start(t, h.Options{RealCRDs: h.HasRecordings()})}
+	p.stopStandIns = p.RunStandIns(t, standin.Options{Kubelet: true})
+	p.runOperator(t)
+	return p
+}
+
+func (p *platform) runOperator(t testing.TB) {
+	p.operator = p.RunOperator(t, config.Shipped(), "--leader-elect=true", "--metrics-secure=true")
+}
+
+func setMigrations(count int) string {
+	return fmt.Sprintf("spec: {virtualization: {liveMigrationConfig: {parallelMigrationsPerCluster: %d}}}", count)
+}
+
+const migrations = "spec.configuration.migrations.parallelMigrationsPerCluster"
+
+// scenes run in order, on one platform.
+var scenes = []struct {
+	name             string
+	upstream, target int
+	play             func(testing.TB, *platform)
+}{
+	{"from create to Available", 58, 30, func(t testing.TB, p *platform) { p.Install(t, "") }},
+	{"for one edit of a KubeVirt setting", 13, 5, func(t testing.TB, p *platform) {
+		p.stopStandIns()
+		p.Patch(t, h.HC(), setMigrations(7))
+		p.AwaitField(t, h.Operand("kubevirt"), migrations, int64(7))
+	}},
+	{"for 100 operand status updates that change no health", 500, 0, func(t testing.TB, p *platform) {
+		for i := range 100 {
+			p.PatchStatus(t, h.Operand("kubevirt"), fmt.Sprint("outdatedVirtualMachineInstanceWorkloads: ", i))
+		}
+	}},
+	{"when idle, and for 100 node heartbeats", 0, 0, func(t testing.TB, p *platform) {
+		for i := range 100 {
+			node := kinds.Node.Object("", standin.Nodes()[0].Name)
+			p.Patch(t, node, fmt.Sprintf("metadata: {annotations: {kubevirt.io/heartbeat: '%d'}}", i))
+			p.PatchStatus(t, node, fmt.Sprintf("conditions: [{type: Ready, status: 'True', message: '%d'}]", i))
+		}
+	}},
+}
+
+func TestRequestsAreWithinTheirTargets(t *testing.T) {
+	p := start(t)
+	for _, scene := range scenes {
+		if requests := p.RequestsDuring(t, func() { scene.play(t, p) }); len(requests) > scene.target {
+			t.Errorf("%d requests %s, not %d:", len(requests), scene.name, scene.target)
+			for _, request := range requests {
+				t.Log(request)
+			}
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package cost
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+)
+
+// settling is how long the operator is left alone before its memory is read.
+const settling = 10 * time.Second
+
+type table struct{ strings.Builder }
+
+// row has no verdict without a target.
+func (t *table) row(what, upstream string, target, measured float64, format string) {
+	goal, verdict := "", ""
+	if target >= 0 {
+		if goal, verdict = fmt.Sprintf(format, target), "met"; measured > target {
+			verdict = "**missed**"
+		}
+	}
+	fmt.Fprintf(t, "| %s | %s | %s | %s | %s |\n", what, upstream, goal, fmt.Sprintf(format, measured), verdict)
+}
+
+const noTarget = -1
+
+// resident returns the operator's memory in MiB, once it has settled.
+func (p *platform) resident(t testing.TB) float64 {
+	p.Settle(t)
+	time.Sleep(settling)
+	process, err := procfs.NewProc(p.operator.PID())
+	h.Check(t, err)
+	status, err := process.NewStatus()
+	h.Check(t, err)
+	return float64(status.VmRSS) / (1 << 20)
+}
+
+// afterCrowding returns the larger of two: the operator that saw the crowd arrive, and a new one that lists it.
+func (p *platform) afterCrowding(t testing.TB) float64 {
+	running := p.resident(t)
+	p.operator.Terminate()
+	p.runOperator(t)
+	return max(running, p.resident(t))
+}
+
+// BenchmarkCost writes its table to the file that HCO_BENCH_TABLE names.
+func BenchmarkCost(b *testing.B) {
+	var out table
+	out.WriteString("| | Upstream | Target | Measured | |\n|---|---|---|---|---|\n")
+	b.Run("requests and times", func(b *testing.B) {
+		p := start(b)
+		for i, scene := range scenes {
+			requests := p.RequestsDuring(b, func() { scene.play(b, p) })
+			if i == 0 {
+				out.row("Resident memory, settled", "107 MiB", 60, p.resident(b), "%.0f MiB")
+			}
+			out.row("Requests "+scene.name, fmt.Sprint(scene.upstream), float64(scene.target), float64(len(requests)), "%.0f")
+		}
+		times := p.measureLatencies(b)
+		out.row("A bare write, median", "", noTarget, times.bare.Seconds()*1000, "%.1f ms")
+		out.row("Edit sent until the operand shows it, median", "3.2 or more", 3, times.edit.Seconds()/times.bare.Seconds(), "%.2f bare writes")
+		out.row("Hand edit sent until it is undone, median", "2.4 or more", 2.2, times.repair.Seconds()/times.bare.Seconds(), "%.2f bare writes")
+	})
+	b.Run("nodes", func(b *testing.B) {
+		p := start(b)
+		p.Install(b, "")
+		p.add(b, 0, 500, busyNode)
+		out.row("Memory with 500 nodes of 60 labels and 25 images each", "", noTarget, p.afterCrowding(b), "%.0f MiB")
+		p.add(b, 500, 5000, busyNode)
+		out.row("With 5,000 such nodes", "360 MiB", 72, p.afterCrowding(b), "%.0f MiB")
+	})
+	b.Run("unrelated objects", func(b *testing.B) {
+		p := start(b)
+		p.Install(b, "")
+		p.stopStandIns()
+		requests := p.RequestsDuring(b, func() { p.addUnrelated(b, 0, 1) })
+		out.row("Memory with 2,000 unrelated ConfigMaps and Secrets, 200 Deployments and 50 CRDs", "", noTarget, p.afterCrowding(b), "%.0f MiB")
+		requests = append(requests, p.RequestsDuring(b, func() { p.addUnrelated(b, 1, 10) })...)
+		out.row("With ten times as many", "", 60, p.afterCrowding(b), "%.0f MiB")
+		out.row("Requests while they are added", "", 0, float64(len(requests)), "%.0f")
+	})
+	fmt.Fprintf(&out, "\n%s/%s, %d cores, %s. The operands' published CRDs: %t.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), h.HasRecordings())
+	fmt.Print(out.String())
+	if path := os.Getenv("HCO_BENCH_TABLE"); path != "" {
+		h.Check(b, os.WriteFile(path, []byte(out.String()), 0o644))
+	}
+}

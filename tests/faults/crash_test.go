@@ -1,0 +1,92 @@
+package faults
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"testing"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+	"github.com/hyperconverged-operator/hyperconverged/tests/releases"
+)
+
+// A life is an install, an upgrade and an uninstall. The second one is on the same cluster, rid of the first's CRDs.
+func TestALifeEndsTheSameWhereverItIsCutShort(t *testing.T) {
+	t.Parallel()
+	dir := releases.Catalog(t, "kubevirt@v1.7.1", "kubevirt@v1.8.4", "kubevirt@v1.9.0", "cdi@v1.66.0", "cnao@v0.102.0")
+	if h.HasRecordings() {
+		published := os.DirFS(h.Recorded(t, "releases", "kubevirt"))
+		h.Check(t, errors.Join(os.RemoveAll(dir+"/kubevirt"), os.CopyFS(dir+"/kubevirt", published)))
+	}
+	flag := "--catalog-dir=" + dir
+	c := h.Start(t, h.Options{Bare: true, CRDs: standin.WorkloadCRDs()})
+	c.RunStandIns(t, standin.Options{Deployed: true, Kubelet: true})
+	runs := func(version string) func() error {
+		return func() error {
+			var status h.Status
+			h.Check(t, jsontree.Convert(c.Get(t, h.HC()).Object["status"], &status.HyperConvergedStatus))
+			kubeVirt := status.Component("kubevirt")
+			return errors.Join(status.Has("Available", "True", ""), status.Has("Progressing", "False", ""),
+				h.Equal([]string{kubeVirt.ObservedVersion, kubeVirt.PreviousStrategy}, []string{version, ""}))
+		}
+	}
+	stages := []struct {
+		name          string
+		begin, isDone func() error
+	}{
+		{"install", func() error {
+			return c.Client.Create(t.Context(), h.NewHC(t, "spec: {components: {kubevirt: {version: v1.7.1}}}"))
+		}, runs("v1.7.1")},
+		{"upgrade", func() error { return c.TryPatch(t, h.HC(), "spec: {components: {kubevirt: {version: v1.9.0}}}") }, runs("v1.9.0")},
+		{"uninstall", func() error { return client.IgnoreNotFound(c.Client.Delete(t.Context(), h.HC())) }, func() error {
+			return h.Equal(c.Get(t, h.HC()) == nil, true)
+		}},
+	}
+
+	undisturbed := map[string][]string{}
+	for _, isCutShort := range []bool{false, true} {
+		for _, stage := range stages {
+			c.WithoutAdmission(t, stage.begin)
+			if isCutShort {
+				kills := c.KillAfterEachWrite(t, stage.isDone, config.Shipped(), flag)
+				if t.Logf("%s: killed %d times", stage.name, kills); kills < 10 {
+					t.Error("it takes more writes than that")
+				}
+			}
+			operator := c.RunOperator(t, config.Shipped(), flag)
+			h.Eventually(t, stage.isDone)
+			c.Settle(t)
+			if operator.Kill(); isCutShort {
+				h.Check(t, h.Equal(stateOf(t, c), undisturbed[stage.name]))
+			} else {
+				undisturbed[stage.name] = stateOf(t, c)
+			}
+		}
+		for _, name := range []string{"kubevirts.kubevirt.io", "cdis.cdi.kubevirt.io", "networkaddonsconfigs.networkaddonsoperator.network.kubevirt.io"} {
+			c.Delete(t, kinds.CustomResourceDefinition.Object("", name))
+			c.AwaitGone(t, kinds.CustomResourceDefinition.Object("", name))
+		}
+	}
+}
+
+// stateOf names every object, and adds the content of those that decide what runs and with which rights.
+func stateOf(t *testing.T, c *h.Cluster) []string {
+	state := c.Everything(t)
+	for _, kind := range []kinds.Kind{kinds.Deployment, kinds.ClusterRole} {
+		for _, live := range c.List(t, kind, h.Namespace) {
+			state = append(state, fmt.Sprint(live.GetName(), " ", jsontree.Digest([]any{live.Object["spec"], live.Object["rules"]})))
+		}
+	}
+	for _, name := range []string{"kubevirt", "cdi", "cnao"} {
+		if live := c.Get(t, h.Operand(name)); live != nil {
+			state = append(state, fmt.Sprint(live.Object["spec"]))
+		}
+	}
+	return state
+}

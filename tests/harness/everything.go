@@ -1,0 +1,40 @@
+package harness
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+)
+
+// Everything names each object in the cluster, but for CRDs and what the API server makes by itself.
+func (c *Cluster) Everything(t testing.TB) []string {
+	served, err := discovery.NewDiscoveryClientForConfigOrDie(c.Config()).ServerPreferredResources()
+	Check(t, err)
+	var names []string
+	for _, group := range served {
+		version, _ := schema.ParseGroupVersion(group.GroupVersion)
+		for _, resource := range group.APIResources {
+			if !slices.Contains(resource.Verbs, "watch") || strings.Contains("CustomResourceDefinition APIService Event IPAddress Endpoints", resource.Kind) && resource.Kind != "Service" {
+				continue
+			}
+			for _, object := range c.List(t, kinds.Kind{GroupVersionKind: version.WithKind(resource.Kind)}, "") {
+				if object.GetNamespace() == "kube-system" {
+					continue
+				}
+				name := fmt.Sprint(resource.Kind, " ", object.GetNamespace(), "/", object.GetName())
+				if resource.Kind == "Namespace" {
+					name += fmt.Sprint(object.GetLabels())
+				}
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
+}
