@@ -88,10 +88,11 @@ func (p *pass) keyDeliveries(selected map[string][]*source, untouched map[string
 			continue
 		}
 		audience := audienceOf(namespace)
-		recipe := fmt.Sprintf("%t %q", audience == nil, audience)
+		var from []string
 		for _, s := range sources {
-			recipe += " " + s.Name
+			from = append(from, s.Name)
 		}
+		recipe := fmt.Sprintf("%q %t %q", from, audience == nil, audience)
 		if _, isRendered := rendered[recipe]; !isRendered {
 			rendered[recipe] = renderKeys(namespace.Name, sources, audience)
 		}

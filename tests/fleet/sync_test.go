@@ -88,10 +88,13 @@ func TestOneCluster(t *testing.T) {
 	step("a namespace narrows its users, and one that leaves keeps an empty Secret", func(t *testing.T) {
 		c.addNamespace(t, "narrow", "hq")
 		namespace := kinds.Namespace.Object("", "narrow")
-		for annotation, people := range map[string][]string{"carol, gone": {"carol"}, "": nil, `["Alice", "carol"]`: {"alice", "carol"}} {
+		narrow := func(annotation string, people ...string) {
 			c.Patch(t, namespace, fmt.Sprintf("metadata: {annotations: {fleet.hco.kubevirt.io/users: %q}}", annotation))
 			c.awaitKeys(t, "narrow", people...)
 		}
+		narrow("carol, gone", "carol")
+		narrow("")
+		narrow(`["Alice", "carol"]`, "alice", "carol")
 		c.awaitPassword(t, "narrow", "quay", "2")
 		c.Patch(t, namespace, "metadata: {labels: {hq: null}, annotations: null}")
 		c.AwaitGone(t, secret("narrow", "fleet-registry-quay"))
@@ -160,15 +163,7 @@ func TestOneCluster(t *testing.T) {
 	step("servers that misbehave", func(t *testing.T) { testMisbehaviour(t, c) })
 
 	step("no credential is anywhere but in Secrets", func(t *testing.T) {
-		text := log + operator.Log(t) + operator.Metrics(t) + h.ReadFile(t, hq.log)
-		for _, kind := range []kinds.Kind{kinds.FleetSource, kinds.Registry, kinds.User, kinds.Plugin, kinds.Event} {
-			text += fmt.Sprint(c.List(t, kind, ""))
-		}
-		for _, form := range []string{confidential, base64.StdEncoding.EncodeToString([]byte(confidential))} {
-			if before, _, found := strings.Cut(text, form); found {
-				t.Errorf("a credential follows %q", before[max(0, len(before)-200):])
-			}
-		}
+		expectNoCredential(t, c, log, operator.Log(t), operator.Metrics(t), h.ReadFile(t, hq.log))
 	})
 
 	step("a deleted source takes back what it gave", func(t *testing.T) {
@@ -242,4 +237,16 @@ func awaitPolls(t testing.TB, operator *h.Operator, further int) {
 	}
 	want := count() + further
 	h.Eventually(t, func() error { return h.Equal(min(count(), want), want) })
+}
+
+// expectNoCredential searches the texts, the fleet's resources and all events.
+func expectNoCredential(t *testing.T, c cluster, texts ...string) {
+	for _, kind := range []kinds.Kind{kinds.FleetSource, kinds.Registry, kinds.User, kinds.Plugin, kinds.Event} {
+		texts = append(texts, fmt.Sprint(c.List(t, kind, "")))
+	}
+	for _, form := range []string{confidential, base64.StdEncoding.EncodeToString([]byte(confidential))} {
+		if before, _, found := strings.Cut(strings.Join(texts, "\n"), form); found {
+			t.Errorf("a credential follows %q", before[max(0, len(before)-200):])
+		}
+	}
 }

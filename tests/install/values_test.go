@@ -10,6 +10,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/deploy"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/rbac"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
 )
 
@@ -95,4 +96,17 @@ func TestValuesReachTheOperator(t *testing.T) {
 		[]any{strings.ReplaceAll(text, "$", "$$"), "near.example.org/kv/virtio-container-disk", "far.example.org/kubevirt-ui/kubevirt-plugin",
 			"http://proxy.example.org:3128", "$(KUBERNETES_SERVICE_HOST)", 1, "1Gi", 0},
 	))
+}
+
+func TestEachOptionalRoleHasItsValue(t *testing.T) {
+	all := rendered(t)
+	for _, optional := range rbac.Optionals() {
+		without := rendered(t, "--set", optional.Feature+".enabled=false")
+		for name := range all {
+			if _, isKept := without[name]; isKept == strings.HasSuffix(name, "/"+optional.Role()) {
+				t.Errorf("%s.enabled=false: %s is kept: %t", optional.Feature, name, isKept)
+			}
+		}
+		h.Check(t, h.Equal(len(all)-len(without), 2))
+	}
 }
