@@ -3,7 +3,7 @@ apiVersion: operators.coreos.com/v1alpha1
 kind: ClusterServiceVersion
 metadata:
   annotations:
-    alm-examples: '[{"apiVersion":"hco.kubevirt.io/v1","kind":"HyperConverged","metadata":{"name":"kubevirt-hyperconverged","namespace":"kubevirt-hyperconverged"},"spec":{}},{"apiVersion":"hco.kubevirt.io/v1beta1","kind":"HyperConverged","metadata":{"name":"kubevirt-hyperconverged","namespace":"kubevirt-hyperconverged"},"spec":{}}]'
+    alm-examples: '[{"apiVersion":"hco.kubevirt.io/v1","kind":"HyperConverged","metadata":{"name":"kubevirt-hyperconverged","namespace":"kubevirt-hyperconverged"},"spec":{}},{"apiVersion":"hco.kubevirt.io/v1beta1","kind":"HyperConverged","metadata":{"name":"kubevirt-hyperconverged","namespace":"kubevirt-hyperconverged"},"spec":{}},{"apiVersion":"tenancy.hco.kubevirt.io/v1alpha1","kind":"TenantCluster","metadata":{"name":"blue","namespace":"team-blue"},"spec":{"kubeconfigSecret":{"key":"value","name":"blue-kubeconfig"}}},{"apiVersion":"fleet.hco.kubevirt.io/v1alpha1","kind":"FleetSource","metadata":{"name":"hq","namespace":"kubevirt-hyperconverged"},"spec":{"apiKeySecret":{"name":"fleet-key"},"cluster":"edge-12","namespaceSelector":{"matchLabels":{"vms":"true"}},"organization":"acme","url":"https://fleet.example.org"}},{"apiVersion":"fleet.hco.kubevirt.io/v1alpha1","kind":"Registry","metadata":{"name":"images","namespace":"kubevirt-hyperconverged"},"spec":{"serverAddress":"registry.example.org","source":"hq"}},{"apiVersion":"fleet.hco.kubevirt.io/v1alpha1","kind":"User","metadata":{"name":"alice","namespace":"kubevirt-hyperconverged"},"spec":{"source":"hq"}},{"apiVersion":"fleet.hco.kubevirt.io/v1alpha1","kind":"Plugin","metadata":{"name":"disks","namespace":"kubevirt-hyperconverged"},"spec":{"implementation":"hostpath","source":"hq","version":"v0.25.2"}}]'
     capabilities: Deep Insights
     categories: OpenShift Optional
     certified: "false"
@@ -25,6 +25,7 @@ metadata:
     operatorframework.io/initialization-resource: '{"apiVersion":"hco.kubevirt.io/v1","kind":"HyperConverged","metadata":{"name":"kubevirt-hyperconverged","namespace":"kubevirt-hyperconverged"},"spec":{}}'
     operatorframework.io/suggested-namespace: kubevirt-hyperconverged
     operatorframework.io/suggested-namespace-template: '{"apiVersion":"v1","kind":"Namespace","metadata":{"annotations":{"openshift.io/node-selector":""},"labels":{"openshift.io/cluster-monitoring":"true"},"name":"kubevirt-hyperconverged"}}'
+    operators.operatorframework.io/internal-objects: '["registries.fleet.hco.kubevirt.io","users.fleet.hco.kubevirt.io","plugins.fleet.hco.kubevirt.io"]'
     support: Community
   labels:
     operatorframework.io/arch.amd64: supported

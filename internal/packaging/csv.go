@@ -76,10 +76,11 @@ func (r Release) csvAnnotations() object {
 	namespace.SetAnnotations(map[string]string{"openshift.io/node-selector": ""})
 
 	annotations := object{
-		"alm-examples": compactJSON(list{example, older}), "capabilities": "Deep Insights", "categories": "OpenShift Optional",
+		"alm-examples": compactJSON(append(list{example, older}, r.furtherExamples()...)), "capabilities": "Deep Insights", "categories": "OpenShift Optional",
 		"certified": "false", "containerImage": r.image(), "description": summary, "support": "Community",
 
 		"console.openshift.io/disable-operand-delete":       "true",
+		"operators.operatorframework.io/internal-objects":   compactJSON(internalCRDs()),
 		"operatorframework.io/cluster-monitoring":           "true",
 		"operatorframework.io/initialization-resource":      compactJSON(example),
 		"operatorframework.io/suggested-namespace":          r.Namespace,
