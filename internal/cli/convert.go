@@ -56,7 +56,7 @@ func (p *program) convert() *cobra.Command {
 
 // warnIfRefused is needed because the two versions' schemas differ in what they allow.
 func (p *program) warnIfRefused(ctx context.Context, converted jsontree.Object) error {
-	submission, err := offline.Submit(ctx, manifest.Document{Object: converted}.Intent(manifest.DefaultNamespace))
+	submission, err := offline.Submit(ctx, manifest.Document{Object: converted}.Intent(manifest.DefaultNamespace), false)
 	for _, refusal := range submission.Refusals() {
 		fmt.Fprintln(p.ErrOut, "warning: fix this in the result before you apply it:", refusal)
 	}

@@ -87,7 +87,7 @@ func (l Linter) Check(ctx context.Context, document manifest.Document) (Report, 
 }
 
 func (c *check) run(ctx context.Context) error {
-	submission, err := offline.Submit(ctx, c.written)
+	submission, err := offline.Submit(ctx, c.written, jsontree.Get[string](c.document.Object, "metadata.uid") != "")
 	if err != nil {
 		return err
 	}

@@ -62,8 +62,9 @@ type Submission struct {
 	Stored jsontree.Object
 }
 
-// Submit prunes, defaults, mutates, validates and converts a copy of an object, as on its creation.
-func Submit(ctx context.Context, object *unstructured.Unstructured) (Submission, error) {
+// Submit prunes, defaults, mutates, validates and converts a copy of an object, as on its creation. One that
+// isStored already gets none of the defaults that only a creation brings.
+func Submit(ctx context.Context, object *unstructured.Unstructured, isStored bool) (Submission, error) {
 	written, err := Schema(object.GroupVersionKind().Version)
 	if err != nil {
 		return Submission{}, err
@@ -78,7 +79,11 @@ func Submit(ctx context.Context, object *unstructured.Unstructured) (Submission,
 	}
 	s.Unknown = append(s.Unknown, written.Prune(s.Mutated)...)
 	written.Default(s.Mutated)
-	s.Warnings = admission.Mutate(s.Mutated, nil)
+	var old jsontree.Object
+	if isStored {
+		old = object.Object
+	}
+	s.Warnings = admission.Mutate(s.Mutated, old)
 	written.Default(s.Mutated)
 	s.Errors = append(s.Errors, written.Validate(ctx, s.Mutated)...)
 	// The members of a value of the wrong type are all unknown, which is no news.

@@ -17,9 +17,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/hyperconverged-operator/hyperconverged/deploy"
 	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
@@ -67,6 +69,7 @@ type Cluster struct {
 // Start returns a running cluster, with no operator yet.
 func Start(t testing.TB, options Options) *Cluster {
 	t.Helper()
+	log.SetLogger(logr.Discard()) // Or controller-runtime complains that it has no log.
 	c := &Cluster{namespace: cmp.Or(options.Namespace, Namespace), auditLog: filepath.Join(t.TempDir(), "audit.log"), warnings: &warnings{}}
 	plane := controlplane.Options{AuditLogPath: c.auditLog, CRDs: options.CRDs, APIServerFlags: map[string]string{
 		"enable-admission-plugins": "OwnerReferencesPermissionEnforcement",
