@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -160,17 +159,12 @@ func (c *Collection) find(ctx context.Context, key types.NamespacedName) (*unstr
 	return c.Cache.Get(ctx, c.Kind, key.Namespace, key.Name)
 }
 
-func (c *Collection) write(ctx context.Context, planned Result, object *unstructured.Unstructured, content Content) (_ Result, err error) {
+func (c *Collection) write(ctx context.Context, planned Result, object *unstructured.Unstructured, content Content) (Result, error) {
 	maps.Copy(object.Object, content.fields)
 	object.SetLabels(merged(object.GetLabels(), c.Labels))
 	Record{Owner: identity(object), Asked: content.digest}.stamp(object)
 
-	var stored *unstructured.Unstructured
-	if client := c.Cache.Client(c.Kind, object.GetNamespace()); object.GetUID() == "" {
-		stored, err = client.Create(ctx, object, metav1.CreateOptions{FieldManager: FieldManager})
-	} else {
-		stored, err = client.Update(ctx, object, metav1.UpdateOptions{FieldManager: FieldManager})
-	}
+	stored, err := c.send(ctx, c.Kind, object)
 	if err != nil {
 		return Result{Live: planned.Live}, fmt.Errorf("writing %s: %w", Describe(object), err)
 	}

@@ -8,7 +8,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
@@ -37,30 +36,6 @@ func (w Writer) SetStatus(ctx context.Context, store *watch.Objects, live *unstr
 	}
 	store.Put(stored)
 	return stored.GetResourceVersion() != live.GetResourceVersion(), nil
-}
-
-// Amend sends what change does to one of our own resources, if anything, and returns it as stored. As a patch, it
-// leaves the rest as the user spelled it. Like SetStatus, it fails with a conflict if the object has changed.
-func (w Writer) Amend(ctx context.Context, store *watch.Objects, live *unstructured.Unstructured, change func(*unstructured.Unstructured)) (*unstructured.Unstructured, error) {
-	amended := live.DeepCopy()
-	if change(amended); reflect.DeepEqual(amended, live) {
-		return live, nil
-	}
-	kind, err := w.KindOf(ctx, live)
-	if err != nil {
-		return live, err
-	}
-	patch := client.MergeFromWithOptions(live, client.MergeFromWithOptimisticLock{})
-	data, err := patch.Data(amended)
-	if err != nil {
-		return live, err
-	}
-	stored, err := w.Cache.Client(kind, live.GetNamespace()).Patch(ctx, live.GetName(), patch.Type(), data, metav1.PatchOptions{FieldManager: FieldManager})
-	if err != nil {
-		return live, fmt.Errorf("updating the %s: %w", kind.Kind, err)
-	}
-	store.Put(stored)
-	return stored, nil
 }
 
 // IsOutrun reports whether a write failed because its object has changed or gone. The watch then brings the news.

@@ -17,32 +17,39 @@ import (
 // Edit changes an object in place.
 type Edit func(*unstructured.Unstructured)
 
-// EditShared sends what an edit changes, if anything, of an object that is someone else's. The patch is refused if
-// the object has changed since, and then made again, so that no list loses another writer's item.
-func (w Writer) EditShared(ctx context.Context, store *watch.Objects, live *unstructured.Unstructured, edit Edit, subresource ...string) (wrote bool, err error) {
+// Amend sends what an edit changes, if anything, of an object that is someone else's, and returns it as stored. As a
+// patch, it leaves the rest as they spelled it. Like SetStatus, it fails with a conflict if the object has changed.
+func (w Writer) Amend(ctx context.Context, store *watch.Objects, live *unstructured.Unstructured, edit Edit, subresource ...string) (*unstructured.Unstructured, error) {
+	patch := client.MergeFromWithOptions(live, client.MergeFromWithOptimisticLock{})
+	data, err := changes(patch, live, edit)
+	if data == nil {
+		return live, err
+	}
 	kind, err := w.KindOf(ctx, live)
 	if err != nil {
-		return false, err
+		return live, err
 	}
-	resource, name := w.Cache.Client(kind, live.GetNamespace()), live.GetName()
-	for attempt := 1; ; attempt++ {
-		patch := client.MergeFromWithOptions(live, client.MergeFromWithOptimisticLock{})
-		data, err := changes(patch, live, edit)
-		if data == nil {
-			return false, err
-		}
-		stored, err := resource.Patch(ctx, name, patch.Type(), data, metav1.PatchOptions{FieldManager: FieldManager}, subresource...)
-		if err == nil {
-			store.Put(stored)
-			return true, nil
-		}
-		if apierrors.IsConflict(err) && attempt < attempts {
-			live, err = resource.Get(ctx, name, metav1.GetOptions{})
-		}
-		if err != nil {
-			return false, fmt.Errorf("editing %s %s: %w", kind.Kind, name, err)
-		}
+	stored, err := w.Cache.Client(kind, live.GetNamespace()).
+		Patch(ctx, live.GetName(), patch.Type(), data, metav1.PatchOptions{FieldManager: FieldManager}, subresource...)
+	if err != nil {
+		return live, fmt.Errorf("updating %s: %w", Describe(live), err)
 	}
+	store.Put(stored)
+	return stored, nil
+}
+
+// EditShared is Amend for an object that others write often. After a conflict it makes the edit again, so that no
+// list loses another writer's item.
+func (w Writer) EditShared(ctx context.Context, store *watch.Objects, live *unstructured.Unstructured, edit Edit, subresource ...string) (wrote bool, err error) {
+	kind, err := w.KindOf(ctx, live)
+	for attempt := 1; err == nil; attempt++ {
+		stored, refusal := w.Amend(ctx, store, live, edit, subresource...)
+		if !apierrors.IsConflict(refusal) || attempt == attempts {
+			return stored != live, refusal
+		}
+		live, err = w.Cache.Client(kind, live.GetNamespace()).Get(ctx, live.GetName(), metav1.GetOptions{})
+	}
+	return false, err
 }
 
 // EditNode sends what an edit changes of a node's labels. Each label is patched alone, so it needs no lock.
