@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -15,6 +14,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/report"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 )
 
@@ -135,10 +135,7 @@ func putComponentRoute(in component.Input, ingress *unstructured.Unstructured) {
 	host := newDownloadsHost(in)
 	var conditions []metav1.Condition
 	_ = jsontree.Convert(jsontree.Get[any](routes[i], "conditions"), &conditions) // Only their times would be lost.
-	for _, condition := range host.conditions() {
-		condition.LastTransitionTime = metav1.NewTime(in.Now)
-		meta.SetStatusCondition(&conditions, condition)
-	}
+	conditions = report.Stamp(host.conditions(), conditions, 0, in.Now)
 	var route jsontree.Object
 	_ = jsontree.Convert(jsontree.Object{ // Strings and times always convert.
 		"namespace":        in.Namespace,
@@ -157,11 +154,11 @@ func putComponentRoute(in component.Input, ingress *unstructured.Unstructured) {
 
 func (h downloadsHost) conditions() []metav1.Condition {
 	served := func(conditionType string, status metav1.ConditionStatus) metav1.Condition {
-		return metav1.Condition{Type: conditionType, Status: status, Reason: "AsExpected", Message: "The Route is for " + h.current}
+		return report.Condition(conditionType, status, "AsExpected", "The Route is for "+h.current)
 	}
 	degraded := served("Degraded", metav1.ConditionFalse)
 	if h.problem != nil {
-		degraded.Status, degraded.Reason, degraded.Message = metav1.ConditionTrue, "CustomHostUnusable", h.problem.Error()
+		degraded = report.Condition(degraded.Type, metav1.ConditionTrue, "CustomHostUnusable", h.problem.Error())
 	}
 	return []metav1.Condition{degraded, served("Progressing", metav1.ConditionFalse), served("Available", metav1.ConditionTrue)}
 }

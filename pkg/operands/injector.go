@@ -9,6 +9,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/report"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -58,15 +59,14 @@ func injectorConditions(in component.Input) []metav1.Condition {
 	if !wantsInjector(in) {
 		return nil
 	}
-	condition := metav1.Condition{Type: hcov1.ConditionNetworkResourcesInjectorReady, Status: metav1.ConditionFalse}
+	status, reason, state := metav1.ConditionTrue, "DeploymentReady", "is ready"
 	switch in.Cluster.Injector {
 	case facts.NotFound:
-		condition.Reason, condition.Message = "DeploymentNotFound", "does not exist"
+		status, reason, state = metav1.ConditionFalse, "DeploymentNotFound", "does not exist"
 	case facts.NotReady:
-		condition.Reason, condition.Message = "DeploymentNotReady", "has pods that are not ready"
-	case facts.Ready:
-		condition.Status, condition.Reason, condition.Message = metav1.ConditionTrue, "DeploymentReady", "is ready"
+		status, reason, state = metav1.ConditionFalse, "DeploymentNotReady", "has pods that are not ready"
 	}
-	condition.Message = "Deployment " + facts.InjectorDeployment + " " + condition.Message
-	return []metav1.Condition{condition}
+	return []metav1.Condition{
+		report.Condition(hcov1.ConditionNetworkResourcesInjectorReady, status, reason, "Deployment "+facts.InjectorDeployment+" "+state),
+	}
 }

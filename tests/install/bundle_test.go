@@ -35,8 +35,8 @@ func expectValid(t *testing.T, bundle *manifests.Bundle) {
 			t.Error(problem)
 		}
 		for _, warning := range result.Warnings {
-			// Installing the operands' operators, CRDs and all, is this operator's job.
-			if !strings.Contains(warning.Detail, "permissions to create CRD") {
+			// Installing the operands' operators, CRDs and all, is this operator's job. So is the injector's disruption budget.
+			if !strings.Contains(warning.Detail, "permissions to create CRD") && !strings.Contains(warning.Detail, "create/update poddisruptionbudgets") {
 				t.Error(warning)
 			}
 		}
