@@ -14,6 +14,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
+	"github.com/hyperconverged-operator/hyperconverged/internal/report"
 	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
@@ -140,13 +141,12 @@ func fitArchitectures(in component.Input, image *Image) {
 	if len(usable) > 0 {
 		return
 	}
+	var earlier []metav1.Condition
 	for _, recorded := range in.Status.DataImportCronTemplates {
 		if recorded.Metadata.Name == image.Metadata.Name {
-			image.Status.Conditions = slices.Clone(recorded.Status.Conditions)
+			earlier = recorded.Status.Conditions
 		}
 	}
-	meta.SetStatusCondition(&image.Status.Conditions, metav1.Condition{
-		Type: deployed, Status: metav1.ConditionFalse, Reason: "UnsupportedArchitectures", LastTransitionTime: metav1.NewTime(in.Now),
-		Message: "No node that runs VMs has one of its architectures: " + offered,
-	})
+	unsupported := report.Condition(deployed, metav1.ConditionFalse, "UnsupportedArchitectures", "No node that runs VMs has one of its architectures: "+offered)
+	image.Status.Conditions = report.Stamp([]metav1.Condition{unsupported}, earlier, 0, in.Now)
 }

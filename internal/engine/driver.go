@@ -58,7 +58,7 @@ func (s *step) judgeDriver(ctx context.Context) {
 	conditions, state, causes := observed.Judge()
 	s.out.Conditions, s.out.Notes = append(s.out.Conditions, conditions...), append(s.out.Notes, causes...)
 	s.out.Findings = slices.DeleteFunc(s.out.Findings, func(finding health.Finding) bool {
-		return finding.Reason != report.ReasonPaused && !(s.lacksCRD && finding.Condition == hcov1.ConditionAvailable)
+		return finding.Reason != report.ReasonPaused && (!s.lacksCRD || finding.Condition != hcov1.ConditionAvailable)
 	})
 	if s.operator.Upgrade != "" && state == hcov1.ComponentReady {
 		state = hcov1.ComponentProgressing

@@ -186,7 +186,7 @@ func (r removal) dismantle(ctx context.Context) (isDone bool, err error) {
 	}
 	var errs []error
 	for _, c := range r.Components {
-		if c.Standing && !(isNeeded && slices.Contains(c.Places, component.Place{Kind: kinds.PriorityClass})) {
+		if c.Standing && (!isNeeded || !slices.Contains(c.Places, component.Place{Kind: kinds.PriorityClass})) {
 			errs = append(errs, r.engine.DeleteObjects(ctx, c))
 		}
 	}
