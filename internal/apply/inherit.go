@@ -16,8 +16,8 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 )
 
-// SeededAnnotation lists, with commas, the keys of a ConfigMap that get a first value from us and are then the user's.
-const SeededAnnotation = "hco.kubevirt.io/seeded-keys"
+// seededAnnotation lists, with commas, the keys of a ConfigMap that get a first value from us and are then the user's.
+const seededAnnotation = "hco.kubevirt.io/seeded-keys"
 
 // Keep is Apply for an object that may have seeded keys, or may be the one that upstream made.
 func (w Writer) Keep(ctx context.Context, owner string, desired *unstructured.Unstructured) (Result, error) {
@@ -49,7 +49,7 @@ func (w Writer) Keep(ctx context.Context, owner string, desired *unstructured.Un
 
 // withoutSeeds splits an object into what is enforced and, if it has seeded keys, a ConfigMap of those.
 func withoutSeeds(desired *unstructured.Unstructured) (enforced, seeds *unstructured.Unstructured) {
-	keys := desired.GetAnnotations()[SeededAnnotation]
+	keys := desired.GetAnnotations()[seededAnnotation]
 	if keys == "" {
 		return desired, nil
 	}

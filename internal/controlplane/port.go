@@ -9,11 +9,11 @@ import (
 
 const loopback = "127.0.0.1"
 
-// handedOut keeps FreePort from giving a port twice before its first user has bound it.
+// handedOut keeps freePort from giving a port twice before its first user has bound it.
 var handedOut sync.Map
 
-// FreePort returns a loopback port that nothing listens on.
-func FreePort() (int, error) {
+// freePort returns a loopback port that nothing listens on.
+func freePort() (int, error) {
 	for {
 		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(loopback)})
 		if err != nil {
@@ -29,9 +29,9 @@ func FreePort() (int, error) {
 	}
 }
 
-// FreeAddress returns a FreePort as host:port.
+// FreeAddress returns a freePort as host:port.
 func FreeAddress() (string, error) {
-	port, err := FreePort()
+	port, err := freePort()
 	if err != nil {
 		return "", err
 	}

@@ -28,8 +28,8 @@ func (p Patch) Apply(rendered jsontree.Object) (jsontree.Object, error) {
 			return nil, &Error{Operation: operation, Problem: explain(operation, current, err)}
 		}
 		if operation.Op == "copy" {
-			if copied += max(0, len(after)-len(before)); copied > MaxCopiedBytes {
-				return nil, &Error{Operation: operation, Problem: fmt.Sprintf("copies may add %d bytes in all", MaxCopiedBytes)}
+			if copied += max(0, len(after)-len(before)); copied > maxCopiedBytes {
+				return nil, &Error{Operation: operation, Problem: fmt.Sprintf("copies may add %d bytes in all", maxCopiedBytes)}
 			}
 		}
 		var next jsontree.Object

@@ -18,8 +18,8 @@ import (
 const (
 	MaxBytes      = 64 << 10
 	MaxOperations = 500
-	// MaxCopiedBytes bounds what all copy operations together add. Each can double the document.
-	MaxCopiedBytes = 64 << 10
+	// maxCopiedBytes bounds what all copy operations together add. Each can double the document.
+	maxCopiedBytes = 64 << 10
 )
 
 // Patch is a checked list of operations.

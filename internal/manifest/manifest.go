@@ -19,8 +19,8 @@ import (
 // The limits of one file.
 const (
 	MaxBytes = 16 << 20
-	// MaxAliasedBytes bounds what all aliases together add. Each level of them can multiply the document.
-	MaxAliasedBytes = 1 << 20
+	// maxAliasedBytes bounds what all aliases together add. Each level of them can multiply the document.
+	maxAliasedBytes = 1 << 20
 )
 
 // Error is a fault in a file.

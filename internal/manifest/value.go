@@ -22,8 +22,8 @@ const nodeBytes = 16
 
 func (r *valueReader) read(node *yaml.Node) (any, error) {
 	if r.alias != nil {
-		if r.aliasedBytes += nodeBytes + len(node.Value); r.aliasedBytes > MaxAliasedBytes {
-			return nil, r.fault(r.alias, "aliases expand to over the limit of %d MiB", MaxAliasedBytes>>20)
+		if r.aliasedBytes += nodeBytes + len(node.Value); r.aliasedBytes > maxAliasedBytes {
+			return nil, r.fault(r.alias, "aliases expand to over the limit of %d MiB", maxAliasedBytes>>20)
 		}
 	}
 	switch node.Kind {

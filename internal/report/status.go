@@ -72,7 +72,7 @@ func (p Pass) Status() hcov1.HyperConvergedStatus {
 
 // Misplaced returns the status of a HyperConverged that is not the one that we reconcile.
 func Misplaced(in component.Input, namespace string) hcov1.HyperConvergedStatus {
-	s := failed(ReasonInvalidRequest, []string{fmt.Sprintf("Only the HyperConverged named %s, in namespace %s, is used", hcov1.Name, namespace)})
+	s := failed(reasonInvalidRequest, []string{fmt.Sprintf("Only the HyperConverged named %s, in namespace %s, is used", hcov1.Name, namespace)})
 	return hcov1.HyperConvergedStatus{
 		ObservedGeneration: in.Generation,
 		Conditions:         Stamp(s.list(), in.Status.Conditions, in.Generation, in.Now),
@@ -97,7 +97,7 @@ func (p Pass) summary() summary {
 	case len(failures) > 0:
 		return failed(ReasonFailed, failures).with(findings)
 	case p.DeletionTimestamp != nil:
-		return uniform(ReasonUninstalling, "The platform is being removed", no, no, yes, no, no).with(findings)
+		return uniform(reasonUninstalling, "The platform is being removed", no, no, yes, no, no).with(findings)
 	case len(p.Input.Status.Conditions) == 0:
 		return initial()
 	}
@@ -133,7 +133,7 @@ func (p Pass) taint() []metav1.Condition {
 	if len(patches) == 0 {
 		return nil
 	}
-	return []metav1.Condition{Condition(hcov1.ConditionTaintedConfiguration, yes, ReasonTainted,
+	return []metav1.Condition{Condition(hcov1.ConditionTaintedConfiguration, yes, reasonTainted,
 		"Unsupported JSON patches are in use: "+strings.Join(patches, ", "))}
 }
 

@@ -14,17 +14,16 @@ import (
 
 // The reasons that no operand's kind is part of. All but those of an uninstall and a pause are upstream's.
 const (
-	ReasonInit             = "Init"
+	reasonInit             = "Init"
 	ReasonCompleted        = "ReconcileCompleted"
 	ReasonFailed           = "ReconcileFailed"
 	ReasonUnknown          = "StatusUnknown"
-	ReasonInvalidRequest   = "InvalidRequest"
-	ReasonDegraded         = "HCODegraded"
-	ReasonProgressing      = "HCOProgressing"
+	reasonInvalidRequest   = "InvalidRequest"
+	reasonDegraded         = "HCODegraded"
 	ReasonUpgrading        = "HCOUpgrading"
-	ReasonTainted          = "UnsupportedFeatureAnnotation"
+	reasonTainted          = "UnsupportedFeatureAnnotation"
 	ReasonPaused           = "ComponentPaused"
-	ReasonUninstalling     = "Uninstalling"
+	reasonUninstalling     = "Uninstalling"
 	ReasonUninstallBlocked = "UninstallBlocked"
 )
 
@@ -53,7 +52,7 @@ func uniform(reason, text string, values ...metav1.ConditionStatus) summary {
 }
 
 func initial() summary {
-	return uniform(ReasonInit, "The platform is being set up", unknown, no, yes, no, unknown)
+	return uniform(reasonInit, "The platform is being set up", unknown, no, yes, no, unknown)
 }
 
 func failed(reason string, texts []string) summary {
@@ -95,8 +94,8 @@ func (s summary) with(findings []health.Finding) summary {
 		return reason != ""
 	}
 	if lay(&s.degraded, yes) && s.complete.Status == yes {
-		s.available = Condition(hcov1.ConditionAvailable, no, ReasonDegraded, s.degraded.Message)
-		s.upgradeable = Condition(hcov1.ConditionUpgradeable, no, ReasonDegraded, s.degraded.Message)
+		s.available = Condition(hcov1.ConditionAvailable, no, reasonDegraded, s.degraded.Message)
+		s.upgradeable = Condition(hcov1.ConditionUpgradeable, no, reasonDegraded, s.degraded.Message)
 	}
 	lay(&s.progressing, yes)
 	lay(&s.upgradeable, no)

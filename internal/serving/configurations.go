@@ -13,12 +13,13 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 // keepConfigurations keeps the two webhook configurations and, in a cluster, the Service that they name.
 func (k *Keeper) keepConfigurations(ctx context.Context, bundle []byte) error {
-	role, err := k.cache.Get(ctx, kinds.ClusterRole, "", OperatorName)
+	role, err := k.cache.Get(ctx, kinds.ClusterRole, "", self.Name)
 	if err != nil {
 		return err
 	}
@@ -53,7 +54,7 @@ func (o *owner) references(role *unstructured.Unstructured) ([]metav1.OwnerRefer
 		o.seen = true
 		return ownedBy(role), nil
 	case o.seen:
-		return nil, errors.New("the ClusterRole " + OperatorName + " is gone, so the webhook configurations are left to go with it")
+		return nil, errors.New("the ClusterRole " + self.Name + " is gone, so the webhook configurations are left to go with it")
 	}
 	return nil, nil
 }
@@ -77,8 +78,8 @@ func (k *Keeper) configurations(bundle []byte) ([]*unstructured.Unstructured, er
 		}
 	}
 	return []*unstructured.Unstructured{
-		k.object(kinds.ValidatingWebhookConfiguration, OperatorName, jsontree.Object{"webhooks": validating}),
-		k.object(kinds.MutatingWebhookConfiguration, OperatorName, jsontree.Object{"webhooks": mutating}),
+		k.object(kinds.ValidatingWebhookConfiguration, self.Name, jsontree.Object{"webhooks": validating}),
+		k.object(kinds.MutatingWebhookConfiguration, self.Name, jsontree.Object{"webhooks": mutating}),
 	}, nil
 }
 
@@ -95,7 +96,7 @@ func (k *Keeper) clientConfig(path string, bundle []byte) jsontree.Object {
 
 func (k *Keeper) service() *unstructured.Unstructured {
 	return k.object(kinds.Service, ServiceName, jsontree.Object{"spec": jsontree.Object{
-		"selector": jsontree.Object{"name": OperatorName},
+		"selector": jsontree.Object{"name": self.Name},
 		"ports":    []any{jsontree.Object{"name": "webhook", "protocol": "TCP", "port": int64(Port), "targetPort": int64(Port)}},
 	}})
 }

@@ -83,12 +83,12 @@ func watchMount(folder string) (*certwatcher.CertWatcher, error) {
 // Address returns where the webhook server should listen. An empty host means every interface.
 func (k *Keeper) Address() (host string, port int) { return k.host, k.port }
 
-// UnderOLM reports whether OLM, of either generation, provides the certificate and the webhook configurations.
-func (k *Keeper) UnderOLM() bool { return k.mounted != nil }
+// isUnderOLM reports whether OLM, of either generation, provides the certificate and the webhook configurations.
+func (k *Keeper) isUnderOLM() bool { return k.mounted != nil }
 
 // GetCertificate is for tls.Config.
 func (k *Keeper) GetCertificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
-	if k.UnderOLM() {
+	if k.isUnderOLM() {
 		return k.mounted.GetCertificate(hello)
 	}
 	if certificate := k.served.Load(); certificate != nil {
@@ -132,7 +132,7 @@ func (k *Keeper) Start(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 	})
-	if k.UnderOLM() {
+	if k.isUnderOLM() {
 		return k.mounted.Start(ctx)
 	}
 	<-ctx.Done()
@@ -162,7 +162,7 @@ func (k *Keeper) keep(ctx context.Context) (again time.Time, err error) {
 		return again, err
 	}
 	var unreachable, incomplete error
-	if k.UnderOLM() {
+	if k.isUnderOLM() {
 		unreachable = k.keepOLMStanza(ctx)
 	} else {
 		incomplete = k.keepCRDs(ctx)

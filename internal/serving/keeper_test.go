@@ -13,6 +13,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
@@ -57,12 +58,12 @@ func TestRepairs(t *testing.T) {
 			c.await(crdKind, hcoV1.CRD(), "Version", "spec", "versions", 0, "additionalPrinterColumns", 0, "name")
 		},
 		"a deleted configuration": func(c *cluster) {
-			c.delete(validating, serving.OperatorName)
-			c.await(validating, serving.OperatorName, url+serving.ValidatePath, "webhooks", 0, "clientConfig", "url")
+			c.delete(validating, self.Name)
+			c.await(validating, self.Name, url+serving.ValidatePath, "webhooks", 0, "clientConfig", "url")
 		},
 		"an edited configuration": func(c *cluster) {
-			c.patch(mutating, serving.OperatorName, types.JSONPatchType, "[{op: replace, path: /webhooks/0/failurePolicy, value: Ignore}]")
-			c.await(mutating, serving.OperatorName, "Fail", "webhooks", 0, "failurePolicy")
+			c.patch(mutating, self.Name, types.JSONPatchType, "[{op: replace, path: /webhooks/0/failurePolicy, value: Ignore}]")
+			c.await(mutating, self.Name, "Fail", "webhooks", 0, "failurePolicy")
 		},
 		"a deleted policy binding": func(c *cluster) {
 			c.delete(kinds.ValidatingAdmissionPolicyBinding, serving.PolicyBindingName)
@@ -156,8 +157,8 @@ func TestReplicasShareOneCertificate(t *testing.T) {
 		for _, follower := range replicas[i+1:] {
 			follower.requests()
 		}
-		c.patch(mutating, serving.OperatorName, types.JSONPatchType, "[{op: replace, path: /webhooks/0/failurePolicy, value: Ignore}]")
-		c.await(mutating, serving.OperatorName, "Fail", "webhooks", 0, "failurePolicy")
+		c.patch(mutating, self.Name, types.JSONPatchType, "[{op: replace, path: /webhooks/0/failurePolicy, value: Ignore}]")
+		c.await(mutating, self.Name, "Fail", "webhooks", 0, "failurePolicy")
 		c.awaitWebhooks(leader)
 		for _, follower := range replicas[i+1:] {
 			if writes, reads := follower.requests(); len(writes)+len(reads) > 0 {
@@ -174,7 +175,7 @@ func TestReplicasShareOneCertificate(t *testing.T) {
 
 func TestInCluster(t *testing.T) {
 	c := newCluster(t)
-	must(t, c.create(kinds.ClusterRole, serving.OperatorName, "{}"))
+	must(t, c.create(kinds.ClusterRole, self.Name, "{}"))
 	r := c.start(serving.Options{})
 
 	set, err := c.storedSet()
@@ -182,29 +183,29 @@ func TestInCluster(t *testing.T) {
 	must(t, set.Certificate().Leaf.VerifyHostname("hco-operator-service.virt.svc"))
 	c.awaitStanza("map[name:hco-operator-service namespace:virt path:/convert port:4343]", "service")
 	c.await(kinds.Service, serving.ServiceName, "map[name:hyperconverged-cluster-operator]", "spec", "selector")
-	owner := c.get(kinds.ClusterRole, serving.OperatorName).GetUID()
+	owner := c.get(kinds.ClusterRole, self.Name).GetUID()
 	for _, kind := range []kinds.Kind{validating, mutating} {
-		c.await(kind, serving.OperatorName, owner, "metadata", "ownerReferences", 0, "uid")
-		c.await(kind, serving.OperatorName, serving.ServiceName, "webhooks", 0, "clientConfig", "service", "name")
+		c.await(kind, self.Name, owner, "metadata", "ownerReferences", 0, "uid")
+		c.await(kind, self.Name, serving.ServiceName, "webhooks", 0, "clientConfig", "service", "name")
 	}
 
 	// An uninstall, as the garbage collector goes about it. A repair between the two shows that the first was seen.
-	c.delete(kinds.ClusterRole, serving.OperatorName)
+	c.delete(kinds.ClusterRole, self.Name)
 	for _, doomed := range []kinds.Kind{mutating, validating} {
 		c.delete(kinds.Secret, serving.SecretName)
 		c.await(kinds.Secret, serving.SecretName, "Opaque", "type")
-		c.delete(doomed, serving.OperatorName)
+		c.delete(doomed, self.Name)
 	}
 	c.delete(kinds.Secret, serving.SecretName)
 	c.await(kinds.Secret, serving.SecretName, "Opaque", "type")
-	if _, err := c.client(mutating).Get(t.Context(), serving.OperatorName, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
+	if _, err := c.client(mutating).Get(t.Context(), self.Name, metav1.GetOptions{}); !apierrors.IsNotFound(err) {
 		t.Errorf("the configuration came back without its owner: %v", err)
 	}
 
 	// The same objects move to a URL, with nothing left of the Service reference.
 	r.stop()
 	c.awaitWebhooks(c.start(serving.Options{URL: freeURL(t)}))
-	if hooks := jsontree.Objects(c.get(mutating, serving.OperatorName).Object, "webhooks"); len(hooks) != 3 {
+	if hooks := jsontree.Objects(c.get(mutating, self.Name).Object, "webhooks"); len(hooks) != 3 {
 		t.Errorf("there are %d mutating hooks, want 3", len(hooks))
 	}
 }

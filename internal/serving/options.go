@@ -21,13 +21,11 @@ const (
 	// ServiceName and Port are where the API server reaches the webhooks in a cluster. OLM derives the same name.
 	ServiceName = self.Deployment + "-service"
 	Port        = 4343
-	// OperatorName is the value of our pods' label "name", and the name of our ClusterRole and webhook configurations.
-	OperatorName = self.Name
 	// SecretName holds our own certificates, and OLMSecretName those of OLM.
 	SecretName    = "hco-operator-webhook-certs"
 	OLMSecretName = ServiceName + "-cert"
-	// OLMCertDir is where OLM mounts tls.crt and tls.key.
-	OLMCertDir = "/tmp/k8s-webhook-server/serving-certs"
+	// olmCertDir is where OLM mounts tls.crt and tls.key.
+	olmCertDir = "/tmp/k8s-webhook-server/serving-certs"
 )
 
 const day = 24 * time.Hour
@@ -40,7 +38,7 @@ type Options struct {
 	URL string
 	// BindAddress is where to listen, if not at the URL or on Port.
 	BindAddress string
-	// CertDir is where a certificate mounted by OLM is looked for. The default is OLMCertDir.
+	// CertDir is where a certificate mounted by OLM is looked for. The default is olmCertDir.
 	CertDir string
 	// Version is the value of the version label on what we write, if there is to be one.
 	Version string
@@ -55,7 +53,7 @@ type Options struct {
 
 func (o Options) withDefaults() Options {
 	o.URL = strings.TrimSuffix(o.URL, "/")
-	o.CertDir = cmp.Or(o.CertDir, OLMCertDir)
+	o.CertDir = cmp.Or(o.CertDir, olmCertDir)
 	o.CA = cmp.Or(o.CA, pki.Lifetime{Duration: 365 * day, RenewBefore: 120 * day})
 	o.Leaf = cmp.Or(o.Leaf, pki.Lifetime{Duration: 90 * day, RenewBefore: 30 * day})
 	if o.Clock == nil {

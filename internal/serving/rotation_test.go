@@ -9,6 +9,7 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/pki"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
 )
 
@@ -58,8 +59,8 @@ func TestRotationFailsNoRequest(t *testing.T) {
 			return err
 		})
 		c.awaitStanza(encoded(after.Bundle()), "caBundle")
-		c.await(validating, serving.OperatorName, encoded(after.Bundle()), "webhooks", 0, "clientConfig", "caBundle")
-		c.await(mutating, serving.OperatorName, encoded(after.Bundle()), "webhooks", 0, "clientConfig", "caBundle")
+		c.await(validating, self.Name, encoded(after.Bundle()), "webhooks", 0, "clientConfig", "caBundle")
+		c.await(mutating, self.Name, encoded(after.Bundle()), "webhooks", 0, "clientConfig", "caBundle")
 		c.awaitWebhooks(leader)
 		if after, err = c.storedSet(); err != nil || !after.TrustedBy(before.Bundle()) {
 			t.Fatalf("the new CA signed before it had settled (%v)", err)

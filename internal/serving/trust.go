@@ -12,6 +12,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/loop"
 	"github.com/hyperconverged-operator/hyperconverged/internal/pki"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 )
 
 // settleTime is how long every API server is given to notice a new CA before it signs anything.
@@ -64,7 +65,7 @@ type bundles [][]byte
 func (k *Keeper) published(ctx context.Context) (bundles, error) {
 	var found bundles
 	for _, kind := range []kinds.Kind{kinds.ValidatingWebhookConfiguration, kinds.MutatingWebhookConfiguration} {
-		configuration, err := apply.Writer{Cache: k.cache}.Managed(ctx, kind, "", OperatorName)
+		configuration, err := apply.Writer{Cache: k.cache}.Managed(ctx, kind, "", self.Name)
 		if err != nil {
 			return nil, err
 		}

@@ -75,7 +75,7 @@ func NewCache(ctx context.Context, config *rest.Config) (*Cache, error) {
 		go run(ctx)
 		return stop
 	}
-	c.crds = NewMetadata(c.Metadata, Query{Kind: kinds.CustomResourceDefinition},
+	c.crds = newMetadata(c.Metadata, Query{Kind: kinds.CustomResourceDefinition},
 		Hooks[*metav1.PartialObjectMetadata]{Trim: trimCRD, Changed: c.crdsChanged})
 	c.spawn(c.crds.Run)
 	return c, nil
@@ -138,7 +138,7 @@ func (c *Cache) Forget(query Query) {
 // StartMetadata starts a store of metadata whose changes reach the cache's subscribers. It runs until it is stopped.
 func (c *Cache) StartMetadata(query Query, hooks Hooks[*metav1.PartialObjectMetadata]) (*Metadata, context.CancelFunc) {
 	hooks.Changed = c.notify
-	store := NewMetadata(c.Metadata, query, hooks)
+	store := newMetadata(c.Metadata, query, hooks)
 	return store, c.spawn(store.Run)
 }
 

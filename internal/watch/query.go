@@ -41,8 +41,8 @@ func NewObjects(client dynamic.Interface, query Query, hooks Hooks[*unstructured
 	return newStore(query, hooks, &unstructured.Unstructured{}, resource)
 }
 
-// NewMetadata returns a store that asks the API server for metadata only. It is empty until it runs.
-func NewMetadata(client metadata.Interface, query Query, hooks Hooks[*metav1.PartialObjectMetadata]) *Metadata {
+// newMetadata returns a store that asks the API server for metadata only. It is empty until it runs.
+func newMetadata(client metadata.Interface, query Query, hooks Hooks[*metav1.PartialObjectMetadata]) *Metadata {
 	resource := client.Resource(query.Kind.Resource()).Namespace(query.Kind.Scope(query.Namespace))
 	return newStore(query, hooks, &metav1.PartialObjectMetadata{}, resource)
 }

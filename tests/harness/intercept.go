@@ -59,9 +59,9 @@ func (c *Cluster) Intercept(t testing.TB, intercept Interceptor) (flag string) {
 	return "--kubeconfig=" + path
 }
 
-// IsPlatformWrite reports whether a request changes the platform, rather than the events or what each start of the
+// isPlatformWrite reports whether a request changes the platform, rather than the events or what each start of the
 // operator sets up for itself.
-func IsPlatformWrite(request *http.Request) bool {
+func isPlatformWrite(request *http.Request) bool {
 	for _, own := range []string{"/events", "/leases", "/" + self.Name, "/" + serving.SecretName, "/hyperconvergeds.hco.kubevirt.io", "/validatingadmissionpolic"} {
 		if strings.Contains(request.URL.Path, own) {
 			return false
@@ -79,7 +79,7 @@ func (c *Cluster) KillAfterEachWrite(t testing.TB, isDone func() error, env map[
 	// Operators are killed in turn, so one proxy serves them all. Its gate is shut from a write until the next start.
 	var isShut bool
 	flags = append(flags, c.Intercept(t, func(request *http.Request, server http.RoundTripper) (*http.Response, error) {
-		if !IsPlatformWrite(request) {
+		if !isPlatformWrite(request) {
 			return server.RoundTrip(request)
 		}
 		mutex.Lock()
