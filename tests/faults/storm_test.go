@@ -40,6 +40,7 @@ type storm struct {
 	witness   *witness
 	// replicas both think that they lead.
 	replicas     [2]*h.Operator
+	webhooks     [2]string
 	stopStandIns func()
 	mark         int
 }
@@ -64,6 +65,7 @@ func (s *storm) run(happened *tally) {
 	vm, foreign := kinds.VirtualMachine.Object("default", "db"), kinds.ConfigMap.Object(h.Namespace, foreignName)
 	foreign.SetLabels(map[string]string{"app": h.HC().GetName(), apply.ManagedByLabel: apply.FieldManager})
 	s.Create(t, vm, foreign)
+	s.webhooks = [2]string{h.FreeAddress(t), h.FreeAddress(t)}
 	s.startReplica(0)
 	s.startReplica(1)
 	s.Create(t, h.NewHC(t, s.nextMark()))
@@ -99,7 +101,8 @@ func (s *storm) run(happened *tally) {
 }
 
 func (s *storm) startReplica(i int) {
-	s.replicas[i] = s.LaunchOperator(s.T, config.Shipped(), s.Intercept(s.T, func(request *http.Request, server http.RoundTripper) (*http.Response, error) {
+	// Pods share a Service. Here they share a URL, which is the first one's.
+	s.replicas[i] = s.LaunchOperator(s.T, config.Shipped(), "--webhook-url=https://"+s.webhooks[0], "--webhook-bind-address="+s.webhooks[i], s.Intercept(s.T, func(request *http.Request, server http.RoundTripper) (*http.Response, error) {
 		return s.transport.intercept(request, witnessed{s.witness, server})
 	}))
 }

@@ -99,7 +99,7 @@ func (c *Cluster) LaunchOperator(t testing.TB, env map[string]string, flags ...s
 	if slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--catalog-dir") }) {
 		c.grant(t, true)
 	}
-	webhooks := freeAddress(t)
+	webhooks := FreeAddress(t)
 	return c.launch(t, webhooks, env, append([]string{
 		"--namespace=" + c.namespace, "--webhook-url=https://" + webhooks, "--metrics-secure=false", "--leader-elect=false",
 	}, flags...))
@@ -109,7 +109,7 @@ func (c *Cluster) launch(t testing.TB, webhooks string, env map[string]string, f
 	t.Helper()
 	folder := t.TempDir()
 	o := &Operator{
-		MetricsAddress: freeAddress(t), ProbeAddress: freeAddress(t), WebhookAddress: webhooks,
+		MetricsAddress: FreeAddress(t), ProbeAddress: FreeAddress(t), WebhookAddress: webhooks,
 		exited: make(chan struct{}), logPath: filepath.Join(folder, "log"),
 	}
 	kubeconfig := filepath.Join(folder, "kubeconfig")
@@ -216,7 +216,8 @@ func fetch(t testing.TB, url string) (string, error) {
 	return string(text), err
 }
 
-func freeAddress(t testing.TB) string {
+// FreeAddress returns a loopback address that nothing listens on.
+func FreeAddress(t testing.TB) string {
 	t.Helper()
 	address, err := controlplane.FreeAddress()
 	Check(t, err)

@@ -32,7 +32,7 @@ func (c *Cluster) RunPod(t testing.TB, moreEnv map[string]string, moreFlags ...s
 	}
 	maps.Copy(env, moreEnv)
 
-	webhooks := freeAddress(t)
+	webhooks := FreeAddress(t)
 	o := c.launch(t, webhooks, env, slices.Concat(pod.Containers[0].Args, []string{"--webhook-bind-address=" + webhooks}, moreFlags))
 	o.awaitReady(t)
 	c.services.add(o)
