@@ -146,12 +146,12 @@ func outcome(live, stored *unstructured.Unstructured, edited []jsontree.Path) Re
 		return reflect.DeepEqual(before, after)
 	})
 	switch {
+	case live.GetResourceVersion() == stored.GetResourceVersion():
+		return Result{Live: stored} // Nothing was written, so only our copy differed.
 	case len(undone) > 0:
 		return Result{Live: stored, Action: Repaired, Drift: attribute(live, undone)}
-	case live.GetResourceVersion() != stored.GetResourceVersion():
-		return Result{Live: stored, Action: Updated}
 	}
-	return Result{Live: stored}
+	return Result{Live: stored, Action: Updated}
 }
 
 func (w Writer) send(ctx context.Context, kind kinds.Kind, object *unstructured.Unstructured, dryRun ...string) (*unstructured.Unstructured, error) {

@@ -104,11 +104,11 @@ func (s *Store[T]) Put(object T) {
 	s.trim(object)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if !isBefore(s.position, object.GetResourceVersion()) {
-		return
-	}
+	version := object.GetResourceVersion()
 	old, exists := s.objects[keyOf(object)]
-	if !exists || isBefore(old.GetResourceVersion(), object.GetResourceVersion()) {
+	// One version can read two ways: a watch that began before its CRD was upgraded prunes by the old schema.
+	isReread := exists && old.GetResourceVersion() == version
+	if isReread || isBefore(s.position, version) && (!exists || isBefore(old.GetResourceVersion(), version)) {
 		s.objects[keyOf(object)] = object
 	}
 }

@@ -1,0 +1,21 @@
+package apply
+
+import (
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+)
+
+func TestOnlyAWriteThatChangesSomethingIsARepair(t *testing.T) {
+	object := func(version string, spec jsontree.Object) *unstructured.Unstructured {
+		return &unstructured.Unstructured{Object: jsontree.Object{"metadata": jsontree.Object{"resourceVersion": version}, "spec": spec}}
+	}
+	for version, want := range map[string]Action{"5": Unchanged, "6": Repaired} {
+		got := outcome(object("5", jsontree.Object{}), object(version, jsontree.Object{"a": "b"}), []jsontree.Path{{"spec", "a"}})
+		if got.Action != want {
+			t.Errorf("from version 5 to %s: got %v, want %v", version, got.Action, want)
+		}
+	}
+}
