@@ -77,11 +77,11 @@ func (c Catalog) Definition(component string) (*Definition, error) {
 	resource, document := &unstructured.Unstructured{Object: d.Resource}, file.Documents[0]
 	switch {
 	case !conditionPrefix.MatchString(d.ConditionPrefix):
-		return nil, document.Fault("conditionPrefix", "conditionPrefix must be letters and digits that start with a capital, such as ExampleDisk")
+		return nil, document.Fault("conditionPrefix", "must be letters and digits that start with a capital, such as ExampleDisk")
 	case d.Deployment == "":
-		return nil, document.Fault("deployment", "deployment must name the operator's Deployment")
+		return nil, document.Fault("deployment", "must name the operator's Deployment")
 	case resource.GroupVersionKind().Version == "" || resource.GetKind() == "" || resource.GetName() == "":
-		return nil, document.Fault("resource", "resource needs apiVersion, kind and metadata.name")
+		return nil, document.Fault("resource", "needs apiVersion, kind and metadata.name")
 	}
 	d.Kind = c.kindOf(component, resource)
 	return &d, nil

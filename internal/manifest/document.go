@@ -34,7 +34,10 @@ func (d Document) Line(path string) (line int, exact bool) {
 // Fault returns an error at a field.
 func (d Document) Fault(path, problem string) error {
 	line, _ := d.Line(path)
-	return &Error{d.File, line, path + ": " + problem}
+	if path != "" {
+		problem = path + ": " + problem
+	}
+	return &Error{d.File, line, problem}
 }
 
 func (d Document) find(path string) (node *yaml.Node, line int, exact bool) {

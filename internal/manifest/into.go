@@ -3,8 +3,6 @@ package manifest
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"strings"
 
 	kubejson "sigs.k8s.io/json"
 )
@@ -23,7 +21,7 @@ func (f File) Into(value any) error {
 	}
 	unknown, err := kubejson.UnmarshalStrict(text, value, kubejson.DisallowUnknownFields)
 	if wrong, isWrongType := errors.AsType[*json.UnmarshalTypeError](err); isWrongType {
-		return document.Fault(wrong.Field, strings.TrimSpace(fmt.Sprintf("%s must not be a %s here", wrong.Field, wrong.Value)))
+		return document.Fault(wrong.Field, "has "+spell(wrong.Value)+" where "+spell(wrong.Type.Kind().String())+" belongs")
 	} else if err != nil {
 		return document.Fault("", err.Error())
 	}
@@ -33,4 +31,19 @@ func (f File) Into(value any) error {
 		}
 	}
 	return errors.Join(unknown...)
+}
+
+// spell names a JSON type or a Go kind as the author of a YAML file knows it.
+func spell(kind string) string {
+	switch kind {
+	case "array", "slice":
+		return "a list"
+	case "object", "map", "struct":
+		return "a mapping"
+	case "string":
+		return "text"
+	case "bool":
+		return "true or false"
+	}
+	return "a number"
 }

@@ -64,10 +64,23 @@ func ReadLock(dir string) (map[string]string, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return lock, file.Into(&lock)
+	if err := file.Into(&lock); err != nil {
+		return nil, err
+	}
+	for release, digest := range lock {
+		if lock[release], err = parseDigest(digest); err != nil {
+			return nil, file.Documents[0].Fault(release, err.Error())
+		}
+	}
+	return lock, nil
 }
 
 func (p Puller) pull(ctx context.Context, release Release, lock map[string]string) (outcome string, err error) {
+	if present, err := catalog.Open(p.Dir); err != nil {
+		return "", err
+	} else if twin := present.Find(release.Component, release.Version); twin != "" && twin != release.Version {
+		return "", fmt.Errorf("the catalog has this version as %s, and can have it only once; rename that folder", twin)
+	}
 	source := p.Index[release.Component]
 	expected, locked := source.Releases[release.Version], lock[release.String()]
 	if expected != "" && locked != "" && expected != locked {

@@ -2,6 +2,7 @@ package pull_test
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -92,4 +93,52 @@ func TestIndexPinsThePublishedReleases(t *testing.T) {
 			h.Check(t, h.Equal(parcel.Digest([]byte(h.ReadFile(t, h.Recorded(t, "releases", name, version, "operator.yaml")))), digest))
 		}
 	}
+}
+
+func readIndex(t *testing.T, text string) (pull.Index, error) {
+	path := filepath.Join(t.TempDir(), "index.yaml")
+	h.Check(t, os.WriteFile(path, []byte(text), 0o600))
+	return pull.ReadIndex(path)
+}
+
+func TestFaultsOfAnIndexAreNamed(t *testing.T) {
+	const head = "disk:\n  urls: ['http://127.0.0.1/{version}']\n  releases: "
+	for text, want := range map[string]string{
+		"":                               "names no component",
+		"disk: {url: [a]}":               ":1: disk.url: unknown field",
+		"disk: {urls: a}":                "urls: has text where a list belongs",
+		"disk: {urls: [a]}":              ":1: disk.urls[0]: must begin with https://",
+		"a: {}\n---\nb: {}":              ":3: this file takes one document",
+		head:                             "lists no releases of disk",
+		head + "{v1.0: ''}":              ":3: disk.releases.v1.0: a version must be",
+		head + "{v1.0.0: abc}":           ":3: disk.releases.v1.0.0: must be a SHA-256",
+		head + "{v1.0.0: '', 1.0.0: ''}": "is the same version as 1.0.0",
+
+		"disk: {urls: ['http://127.0.0.1/a'], releases: {v1.0.0: '', v2.0.0: ''}}": "no URL of disk has {version}",
+	} {
+		index, err := readIndex(t, text)
+		if err == nil {
+			_, err = index.Select(nil)
+		}
+		h.Check(t, h.Contains(fmt.Sprint(err), want))
+	}
+}
+
+func TestAPinHoldsHoweverItIsSpelled(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, namespace) }))
+	defer server.Close()
+	dir, digest := t.TempDir(), parcel.Digest([]byte(namespace))
+	run := func(release string) error {
+		index, err := readIndex(t, fmt.Sprintf("disk: {urls: ['%s/{version}'], releases: {%s}}", server.URL, release))
+		h.Check(t, err)
+		releases, err := index.Select([]string{"disk@v1.0.0"})
+		h.Check(t, err)
+		return pull.Puller{Index: index, Dir: dir, Progress: io.Discard}.Pull(t.Context(), releases)
+	}
+	h.Check(t, h.Contains(fmt.Sprint(run("1.0.0: "+strings.Repeat("a", 64))), "not the pinned"))
+	h.Check(t, run("1.0.0: 'sha256:"+strings.ToUpper(digest)+"'"))
+	h.Check(t, h.Contains(fmt.Sprint(run("v1.0.0: "+digest)), "has this version as 1.0.0"))
+
+	h.Check(t, os.WriteFile(filepath.Join(dir, pull.LockFile), []byte("disk/1.0.0: cut"+digest[:12]), 0o600))
+	h.Check(t, h.Contains(fmt.Sprint(run("1.0.0: ''")), "catalog.lock:1: disk/1.0.0: must be a SHA-256"))
 }
