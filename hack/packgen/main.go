@@ -23,11 +23,8 @@ func main() {
 	flag.StringVar(&release.Package, "package", release.Package, "the OLM package")
 	flag.StringVar(&release.Channel, "channel", release.Channel, "the OLM channel")
 	flag.StringVar(&release.Replaces, "replaces", release.Replaces, "the name of the CSV that the bundle succeeds")
-	flag.Func("catalog", "the catalog in the operator's image, if it has one", func(dir string) error {
-		releases, err := catalog.Open(dir)
-		if err == nil {
-			release.CatalogImages, err = releases.Images()
-		}
+	flag.Func("catalog", "the catalog in the operator's image, if it has one", func(dir string) (err error) {
+		release.CatalogImages, err = imagesIn(dir)
 		return err
 	})
 	var to destinations
@@ -41,6 +38,17 @@ func main() {
 		fmt.Fprintln(os.Stderr, "packgen:", err)
 		os.Exit(1)
 	}
+}
+
+func imagesIn(dir string) ([]string, error) {
+	if _, err := os.Stat(dir); err != nil {
+		return nil, err // Taken for an empty catalog, a slip would leave its images out of the bundle.
+	}
+	releases, err := catalog.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return releases.Images()
 }
 
 // destinations that are empty are not written.

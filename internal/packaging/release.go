@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"github.com/blang/semver/v4"
-	"github.com/google/go-containerregistry/pkg/name"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/mirror"
 )
 
 // Release is what differs between one publication and another.
@@ -43,9 +44,12 @@ func (r Release) Validate() error {
 		return fmt.Errorf("version %q: must be like 1.2.3 or 1.2.3-rc.1", r.Version)
 	}
 	for _, repository := range []string{r.Repository, r.BundleRepository} {
-		if _, err := name.NewRepository(repository); err != nil {
-			return fmt.Errorf("repository %q: must be an image's name without a tag: %w", repository, err)
+		if !mirror.IsRepository(repository) {
+			return fmt.Errorf("repository %q: must be an image's name without a tag, such as registry.example.org/virt/hco-operator", repository)
 		}
+	}
+	if _, err := semver.ParseTolerant(r.Replaces); err == nil || r.Replaces == r.Package+".v"+r.Version {
+		return fmt.Errorf("replaces %q: must be the whole name of an earlier CSV, such as %s.v0.0.1", r.Replaces, r.Package)
 	}
 	for _, parameter := range []struct {
 		name, value string
