@@ -63,6 +63,9 @@ func (g gatekeeper) askOperand(ctx context.Context, c component.Component, write
 	return verdict
 }
 
+// NotApplied begins the warning of a release that the installer will refuse.
+const NotApplied = "this will not be applied: "
+
 // checkRelease only warns: what can be installed depends on the catalog and the cluster, and may change without an edit.
 func (g gatekeeper) checkRelease(ctx context.Context, c component.Component, in component.Input) Verdict {
 	var verdict Verdict
@@ -71,7 +74,7 @@ func (g gatekeeper) checkRelease(ctx context.Context, c component.Component, in 
 	}
 	if refusal := g.CheckRelease(ctx, c, in); refusal != nil {
 		path, cause, _ := strings.Cut(refusal.Error(), ": ")
-		verdict.warn(path, "this will not be applied: "+cause)
+		verdict.warn(path, NotApplied+cause)
 	}
 	return verdict
 }

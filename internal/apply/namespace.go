@@ -22,7 +22,9 @@ func (w Writer) LabelNamespace(ctx context.Context, owner, name string, labels m
 		return err
 	}
 	live, manager := store.Get("", name), FieldManager+"/"+owner
-	if live == nil {
+	if live == nil && len(labels) == 0 {
+		return nil // The labels went with it.
+	} else if live == nil {
 		return fmt.Errorf("namespace %s does not exist", name)
 	}
 	var owned fieldSet

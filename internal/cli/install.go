@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/mirror"
 	"github.com/hyperconverged-operator/hyperconverged/internal/setup"
 )
 
@@ -23,10 +25,13 @@ func (p *program) install() *cobra.Command {
 		Args:    noArgs,
 	}
 	addFileFlag(command, &path, fileUsage+" (default: the one that is there, or an empty one)")
-	command.Flags().StringVar(&options.Image, "image", "", "the operator's image, as `make image` built it (default: the installed one, or that of deploy/install.yaml)")
+	command.Flags().StringVar(&options.Image, "image", "", "the operator's image, as 'make image' built it (default: the installed one, or that of deploy/install.yaml)")
 	within := addTimeout(command, 20*time.Minute)
 	connection := p.addConnection(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
+		if options.Image != "" && !mirror.IsImage(options.Image) {
+			return fmt.Errorf("--image %q is no image's name, such as registry.example.org/hco-operator:0.1.0", options.Image)
+		}
 		var document manifest.Document
 		if path != "" {
 			var err error
@@ -89,6 +94,9 @@ func (p *program) uninstall() *cobra.Command {
 func addTimeout(command *cobra.Command, usual time.Duration) func(func(context.Context) error) error {
 	timeout := command.Flags().Duration("timeout", usual, "how long to wait; what was begun stays, and running the command again goes on from there")
 	return func(run func(context.Context) error) error {
+		if *timeout <= 0 {
+			return errors.New("--timeout must be more than 0s")
+		}
 		ctx, cancel := context.WithTimeoutCause(command.Context(), *timeout, fmt.Errorf("--timeout of %s has passed", *timeout))
 		defer cancel()
 		return run(ctx)

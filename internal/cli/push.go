@@ -23,7 +23,6 @@ func (p *program) catalogPush() *cobra.Command {
 		Long: "Store a release in a ConfigMap, and set the component's version and digest in the HyperConverged.\n" +
 			"That starts the upgrade. The operator uses the ConfigMap only while it has that digest.",
 		Example: "  hcoctl catalog push kubevirt@v1.9.0\n  hcoctl catalog push cdi@v1.66.0 -f cdi-operator.yaml",
-		Args:    cobra.RangeArgs(1, 2),
 	}
 	dir := addCatalogFlag(command)
 	addFileFlag(command, &path, "the release's manifests, or - for standard input (default: the catalog's)")
@@ -38,7 +37,7 @@ func (p *program) catalogPush() *cobra.Command {
 			if err != nil {
 				return err
 			} else if version = releases.Find(name, version); version == "" {
-				return fmt.Errorf("%s has no release %s; pull it, or name its file with -f", *dir, args[0])
+				return fmt.Errorf("%s has no release %s; pull it, or name its file with -f", *dir, strings.Join(args, "@"))
 			}
 			path = filepath.Join(*dir, name, version, catalog.ManifestFile)
 		}

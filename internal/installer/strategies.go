@@ -51,6 +51,17 @@ func (p plan) isPushed(version string) bool {
 	return p.asked.Digest != "" && health.SameVersion(p.asked.Version, version)
 }
 
+// checkVersion spares drivers, as many of those report no version and carry a placeholder.
+func (p plan) checkVersion(release installstrategy.Release) error {
+	err := release.CheckVersion()
+	if err == nil || p.Driver != nil {
+		return nil
+	} else if p.isPushed(release.Version) {
+		return fmt.Errorf("%w; remove %s, which pins that release, or push the right one", err, p.setting("digest"))
+	}
+	return err
+}
+
 // generate remembers its last result, good or bad, since parsing a release costs more than all the rest of a pass.
 func (i *Installer) generate(ctx context.Context, p plan, version string, store store) (*installstrategy.Strategy, error) {
 	settings, err := i.settingsFor(ctx, p)
@@ -74,6 +85,9 @@ func (i *Installer) generate(ctx context.Context, p plan, version string, store 
 		release := installstrategy.Release{Component: p.Name, Version: version, Deployment: p.Operator.Deployment}
 		store.generatedFrom, store.generated = inputs, nil
 		if release.Objects, store.fault = read(); store.fault == nil {
+			store.fault = p.checkVersion(release)
+		}
+		if store.fault == nil {
 			store.generated, store.fault = installstrategy.Generate(release, settings)
 		}
 	}

@@ -88,11 +88,18 @@ func (c Cluster) installOperator(ctx context.Context, image string) error {
 	return nil
 }
 
-// checkOnlyInstallation keeps a second install from taking the cluster-wide rights of the first.
+// checkOnlyInstallation keeps a command in the wrong namespace from taking or deleting what is cluster-wide.
 func (c Cluster) checkOnlyInstallation(ctx context.Context) error {
 	binding, err := c.Get(ctx, kinds.ClusterRoleBinding, self.Name)
-	if binding == nil {
+	if err != nil {
 		return err
+	} else if binding == nil {
+		// The platform outlives its operator.
+		found := *c.Cluster
+		if err := found.Locate(ctx); err != nil || found.Namespace == c.Namespace {
+			return err
+		}
+		return fmt.Errorf("the HyperConverged is in namespace %s, and a cluster can have only one; use -n %[1]s", found.Namespace)
 	}
 	for _, subject := range jsontree.Objects(binding.Object, "subjects") {
 		if namespace := jsontree.Get[string](subject, "namespace"); namespace != c.Namespace {

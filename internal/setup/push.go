@@ -4,15 +4,19 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/admission"
 	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/live"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
 )
@@ -27,6 +31,8 @@ func (c Cluster) Push(ctx context.Context, of component.Component, version, file
 		release := installstrategy.Release{Component: of.Name, Version: version, Deployment: of.Operator.Deployment, Objects: objects}
 		if _, err := installstrategy.Generate(release, installstrategy.Settings{Namespace: c.Namespace}); err != nil {
 			return fmt.Errorf("%s is no release of %s: %w", file, of.Name, err)
+		} else if err := release.CheckVersion(); err != nil {
+			return fmt.Errorf("%s is another release of %s: %w", file, of.Name, err)
 		}
 	}
 	configMap, digest, err := catalog.Pack(c.Namespace, of.Name, manifests)
@@ -44,7 +50,7 @@ func (c Cluster) Push(ctx context.Context, of component.Component, version, file
 	}
 
 	// The dry run comes first, so that a refusal leaves nothing behind.
-	if err := c.patch(ctx, patch, metav1.DryRunAll); err != nil {
+	if err := c.tryPin(ctx, of.Name, patch); err != nil {
 		return err
 	}
 	configMaps := c.Client(kinds.ConfigMap, c.Namespace)
@@ -67,6 +73,28 @@ func (c Cluster) Push(ctx context.Context, of component.Component, version, file
 	c.say("Stored %s %s, and pinned it as sha256:%s. Follow the upgrade with `hcoctl status --watch`.", of.Name, version, digest)
 	return nil
 }
+
+// tryPin fails where admission only warns: a pin that the installer refuses would leave the component Degraded.
+func (c Cluster) tryPin(ctx context.Context, name string, patch []byte) (err error) {
+	var heard warnings
+	config := rest.CopyConfig(c.Config)
+	config.WarningHandler = &heard
+	if c.Cluster, err = live.Connect(config, c.Namespace); err != nil {
+		return err
+	} else if err := c.patch(ctx, patch, metav1.DryRunAll); err != nil {
+		return err
+	}
+	for _, warning := range heard {
+		if path, cause, isRefusal := strings.Cut(warning, ": "+admission.NotApplied); isRefusal && strings.HasPrefix(path, "spec.components."+name+".") {
+			return fmt.Errorf("nothing was stored, as the operator would refuse it: %s", cause)
+		}
+	}
+	return nil
+}
+
+type warnings []string
+
+func (w *warnings) HandleWarningHeader(_ int, _, text string) { *w = append(*w, text) }
 
 func (c Cluster) patch(ctx context.Context, patch []byte, dryRun ...string) error {
 	options := metav1.PatchOptions{FieldManager: fieldManager, DryRun: dryRun}

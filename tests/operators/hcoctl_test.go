@@ -53,9 +53,19 @@ func TestInstallAndUninstallByCommand(t *testing.T) {
 	releases.Write(t, dir, "newer.yaml", releases.Manifests(t, "cdi", "v1.67.0"))
 	_, err := hcoctl(t, c, "catalog", "push", "kubevirt@v1.10.0", "-f", dir+"/newer.yaml")
 	h.Check(t, h.Contains(fmt.Sprint(err), "is no release of kubevirt"))
+	_, err = hcoctl(t, c, "catalog", "push", "cdi@v1.68.0", "-f", dir+"/newer.yaml")
+	h.Check(t, h.Contains(fmt.Sprint(err), "OPERATOR_VERSION v1.67.0, not v1.68.0"))
+	_, err = hcoctl(t, c, "catalog", "push", "cdi@v1.65.0", "--catalog-dir", dir)
+	h.Check(t, h.Contains(fmt.Sprint(err), "nothing was stored", "v1.65.0 is a downgrade"))
 	_, err = hcoctl(t, c, "catalog", "push", "cdi@v1.67.0", "-f", dir+"/newer.yaml")
 	h.Check(t, err)
 	c.AwaitStatus(t, reports("cdi", "v1.67.0"))
+
+	// The digest of the push is left behind.
+	c.Patch(t, h.HC(), "spec: {components: {cdi: {version: v1.68.0}}}")
+	c.AwaitStatus(t, func(s h.Status) error { return s.Shows("cdi", "Degraded", "remove spec.components.cdi.digest") })
+	c.Patch(t, h.HC(), "spec: {components: {cdi: {version: v1.67.0}}}")
+	c.AwaitAvailable(t)
 
 	first, second := kinds.VirtualMachine.Object("default", "a"), kinds.VirtualMachine.Object("default", "b")
 	c.Create(t, first, second)
@@ -72,6 +82,13 @@ func TestInstallAndUninstallByCommand(t *testing.T) {
 	if strings.Contains(left, "hyperconverged-cluster-operator") || strings.Contains(left, "hco-operator") {
 		t.Errorf("some of the operator is left:\n%s", left)
 	}
+
+	installed = c.Everything(t)
+	for _, command := range []string{"install", "uninstall"} {
+		_, err = hcoctl(t, c, command, "--namespace=default", "--timeout=20s")
+		h.Check(t, h.Contains(fmt.Sprint(err), "use -n "+h.Namespace))
+	}
+	h.Check(t, h.Equal(c.Everything(t), installed))
 
 	// Installed again, it dies half way through a removal.
 	o = install()
@@ -94,6 +111,8 @@ func TestInstallAndUninstallByCommand(t *testing.T) {
 		return h.Equal(added, []string(nil))
 	})
 	_, err = hcoctl(t, c, "uninstall")
+	h.Check(t, err)
+	_, err = hcoctl(t, c, "uninstall", "--namespace=deleted", "--timeout=30s")
 	h.Check(t, err)
 }
 

@@ -1,0 +1,28 @@
+package installstrategy
+
+import (
+	"fmt"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
+)
+
+// CheckVersion fails if the operator says that it is another version. Installed, such a release would get past the
+// skew rules, and its step would never end.
+func (r Release) CheckVersion() error {
+	for _, object := range r.Objects {
+		if !is(object, kinds.Deployment) || object.GetName() != r.Deployment {
+			continue
+		}
+		for _, container := range jsontree.Objects(object.Object, "spec.template.spec.containers") {
+			for _, variable := range jsontree.Objects(container, "env") {
+				name, own := jsontree.Get[string](variable, "name"), jsontree.Get[string](variable, "value")
+				if (name == "OPERATOR_VERSION" || name == "KUBEVIRT_VERSION") && skew.IsVersion(own) && skew.Compare(own, r.Version) != 0 {
+					return fmt.Errorf("its operator has %s %s, not %s", name, own, r.Version)
+				}
+			}
+		}
+	}
+	return nil
+}
