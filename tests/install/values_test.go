@@ -24,6 +24,9 @@ func TestWrongValueIsNamed(t *testing.T) {
 		"resources.limits.memory=lots":             "/resources/limits/memory",
 		"proxy.httpProxy=http://me:secret@example": "/proxy/httpProxy",
 		"monitoring.runbookURLTemplate=http://a/b": "/monitoring/runbookURLTemplate",
+		"env.MONITORING_ENABLED=maybe":             "/env/MONITORING_ENABLED",
+		"env.HCO_KV_IO_VERSION=latest":             "/env/HCO_KV_IO_VERSION",
+		"env.HTTP_PROXY=http://me:secret@example":  "/env/HTTP_PROXY",
 		"env.KVM_EMULATION=maybe":                  "/env/KVM_EMULATION",
 	} {
 		output, err := helm.try(t, "install", "hco", "deploy/chart", "--dry-run=client", "--set", value)
@@ -96,6 +99,15 @@ func TestValuesReachTheOperator(t *testing.T) {
 		[]any{strings.ReplaceAll(text, "$", "$$"), "near.example.org/kv/virtio-container-disk", "far.example.org/kubevirt-ui/kubevirt-plugin",
 			"http://proxy.example.org:3128", "$(KUBERNETES_SERVICE_HOST)", 1, "1Gi", 0},
 	))
+}
+
+func TestEnvKeepsNumbersAndSparesTheAPIServerItsProxy(t *testing.T) {
+	values := `env={"LIMIT": 10000000, "HTTPS_PROXY": "http://proxy.example.org"}`
+	env := map[string]string{}
+	for _, variable := range deploymentOf(t, rendered(t, "--set-json", values)["Deployment/hco-operator"]).Spec.Template.Spec.Containers[0].Env {
+		env[variable.Name] = variable.Value
+	}
+	h.Check(t, h.Equal([]string{env["LIMIT"], env["NO_PROXY"]}, []string{"10000000", "$(KUBERNETES_SERVICE_HOST)"}))
 }
 
 func TestEachOptionalRoleHasItsValue(t *testing.T) {

@@ -41,7 +41,8 @@
     {{- end -}}
   {{- end -}}
   {{- range $name, $value := .Values.env -}}
-    {{- $_ := set $env $name (toString $value) -}}
+    {{- /* A file's numbers are floats, and toString would spell a large one as 1e+07. */ -}}
+    {{- $_ := set $env $name (ternary (toJson $value) (toString $value) (kindIs "float64" $value)) -}}
   {{- end -}}
 
   {{- $list := list (dict "name" "OPERATOR_NAMESPACE" "valueFrom" (dict "fieldRef" (dict "fieldPath" "metadata.namespace"))) -}}
@@ -52,7 +53,7 @@
     {{- /* The kubelet would expand $(NAME). */ -}}
     {{- $list = append $list (dict "name" $name "value" (replace "$" "$$" $value)) -}}
   {{- end -}}
-  {{- if or $proxy.httpProxy $proxy.httpsProxy $proxy.existingSecret -}}
+  {{- if or $env.HTTP_PROXY $env.HTTPS_PROXY $proxy.existingSecret -}}
     {{- $list = append $list (dict "name" "NO_PROXY" "value" (list "$(KUBERNETES_SERVICE_HOST)" $proxy.noProxy | compact | join ",")) -}}
   {{- end -}}
   {{- toJson $list -}}
