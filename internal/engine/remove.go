@@ -59,10 +59,14 @@ func (e *Engine) inventory(ctx context.Context, c component.Component) ([]held, 
 // ownOperand returns a component's resource if it is ours to delete: upstream or we must have marked it.
 func (e *Engine) ownOperand(ctx context.Context, c component.Component) (*unstructured.Unstructured, error) {
 	live, err := e.liveOperand(ctx, c)
-	if live == nil || live.GetLabels()["app"] != hcov1.Name && apply.RecordOf(live).Owner != c.Name {
+	if live == nil || !isOwnOperand(c, live) {
 		return nil, err
 	}
 	return live, nil
+}
+
+func isOwnOperand(c component.Component, live *unstructured.Unstructured) bool {
+	return live.GetLabels()["app"] == hcov1.Name || apply.RecordOf(live).Owner == c.Name
 }
 
 // remove takes one step towards a component's removal: its operand once those that need it have gone, then its other

@@ -40,11 +40,15 @@ func (e *Engine) CheckRemoval(ctx context.Context, in component.Input, component
 }
 
 func (e *Engine) checkRemoval(ctx context.Context, in component.Input, c component.Component) error {
-	live, err := e.ownOperand(ctx, c)
+	// Workloads count even where someone has taken our marks off the operand: the rest of the platform would still go.
+	live, err := e.liveOperand(ctx, c)
 	if live == nil || live.GetDeletionTimestamp() != nil {
 		return err
 	}
-	if c.Driver != nil {
+	isOwn := isOwnOperand(c, live)
+	if c.Driver != nil && !isOwn {
+		return nil
+	} else if c.Driver != nil {
 		return driver.CheckUnused(ctx, e.writer.Cache, c.Driver.CSIDriver)
 	}
 	if !removesWorkloads(in) {
@@ -58,6 +62,9 @@ func (e *Engine) checkRemoval(ctx context.Context, in component.Input, c compone
 		}
 	} else if guardsWorkloads(live) {
 		return nil // Its webhook would refuse until releaseWorkloads has run.
+	}
+	if !isOwn {
+		return nil
 	}
 	if err := e.writer.TryDelete(ctx, c.Operand.Kind, live); err != nil {
 		return fmt.Errorf("%s cannot be removed: %w", apply.Describe(live), err)

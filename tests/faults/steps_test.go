@@ -53,7 +53,7 @@ var allSteps = []step{
 	}},
 	{"refused removal", 2, func(s *storm) error {
 		if s.Client.Delete(s.Context(), h.HC(), client.DryRunAll) == nil {
-			s.Error("a deletion was admitted while a VM exists")
+			s.Errorf("a deletion was admitted while a VM exists, with KubeVirt as %v", s.Get(s.T, h.Operand("kubevirt")))
 		}
 		return nil
 	}},

@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/cli"
@@ -70,7 +71,9 @@ func (s *storm) run(happened *tally) {
 	s.startReplica(1)
 	s.Create(t, h.NewHC(t, s.nextMark()))
 	s.transport.setBroken(true)
-	s.Await(t, h.Operand("kubevirt"), nil)
+	h.Eventually(t, func() error {
+		return h.Contains(fmt.Sprint(s.Client.Delete(t.Context(), h.HC(), client.DryRunAll)), "default/db")
+	})
 
 	// Steps are dealt from a shuffled deck, so that even a short storm has every sort.
 	var deck []step

@@ -109,6 +109,14 @@ func TestRemovalIsGuarded(t *testing.T) {
 	c.Patch(t, h.HC(), "spec: {components: null}")
 	c.AwaitAvailable(t)
 
+	c.Patch(t, h.HC(), "spec: {components: {cdi: {managementState: Unmanaged}}}")
+	c.AwaitStatus(t, func(s h.Status) error { return s.Shows("cdi", "Paused") })
+	c.Patch(t, cdi, "metadata: {labels: null, annotations: null}")
+	c.Settle(t)
+	h.Check(t, h.Contains(fmt.Sprint(c.Client.Delete(t.Context(), h.HC())), "default/data"))
+	c.Patch(t, h.HC(), "spec: {components: null}")
+	c.AwaitAvailable(t)
+
 	c.Delete(t, disk)
 	policy := h.Parse(t, refusing("kubevirts", "DELETE"))
 	c.Create(t, policy...)
