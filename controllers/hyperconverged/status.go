@@ -23,6 +23,7 @@ func (r *reconciler) report(ctx context.Context, own *resource, pass report.Pass
 	r.announceWrites(ctx, own.live, pass)
 	if wrote, err = r.engine.Writer().SetStatus(ctx, own.store, own.live, status); wrote {
 		r.announceTransitions(ctx, own.live, pass.Input, status)
+		r.engine.Writer().Cache.Announce(own.live.GetNamespace()) // What OLM is told follows from the status.
 	}
 	return wrote, err
 }

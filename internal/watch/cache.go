@@ -91,6 +91,9 @@ func (c *Cache) SubscribeByNamespace(changed func(namespace string)) {
 	c.subscribers = append(c.subscribers, changed)
 }
 
+// Announce tells the subscribers of a write of our own. The watch does not, if the store had the reply first.
+func (c *Cache) Announce(namespace string) { c.notify(namespace) }
+
 // CRDs returns the metadata of every CustomResourceDefinition.
 func (c *Cache) CRDs(ctx context.Context) (*Metadata, error) { return c.crds, c.crds.Wait(ctx) }
 

@@ -94,6 +94,9 @@ func TestOLM(t *testing.T) {
 	h.Eventually(t, writeAsV1beta1)
 
 	for _, write := range h.Writes(c.Requests(t)) {
+		if write.ObjectRef.Name == "virt-network-resources-injector-config" {
+			continue // That webhook is a component's, and not in the bundle.
+		}
 		if strings.HasSuffix(write.ObjectRef.Resource, "webhookconfigurations") || strings.HasPrefix(write.ObjectRef.Name, "hco-operator-") && write.ObjectRef.Resource != "events" {
 			t.Errorf("that is OLM's: %s", write)
 		}
