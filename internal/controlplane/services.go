@@ -53,11 +53,16 @@ func (p *serviceProxy) stop() {
 func (p *serviceProxy) serve(caller net.Conn) {
 	defer caller.Close()
 	request, err := http.ReadRequest(bufio.NewReader(caller))
-	choose := p.backend.Load()
-	if err != nil || choose == nil {
+	if err != nil {
 		return
 	}
-	backend, err := new(net.Dialer).DialContext(request.Context(), "tcp", (*choose)())
+	var address string
+	if request.URL.Hostname() == loopback { // A stand-in for a kubelet comes this way too.
+		address = request.URL.Host
+	} else if choose := p.backend.Load(); choose != nil {
+		address = (*choose)()
+	}
+	backend, err := new(net.Dialer).DialContext(request.Context(), "tcp", address)
 	if err != nil {
 		return
 	}
