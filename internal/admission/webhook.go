@@ -64,7 +64,11 @@ func mutate(_ context.Context, request admission.Request) admission.Response {
 	if object == nil {
 		return admission.Allowed("")
 	}
+	before := runtime.DeepCopyJSON(object)
 	warnings := Mutate(object, old)
+	if reflect.DeepEqual(object, before) { // Most edits end here, and are spared a diff of two texts.
+		return admission.Allowed("").WithWarnings(spell(warnings)...)
+	}
 	mutated, err := json.Marshal(object)
 	if err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)

@@ -57,6 +57,7 @@ func (w Writer) Try(ctx context.Context, operand Operand) (*unstructured.Unstruc
 		if live != nil {
 			object = operand.withOurMetadata(live)
 			object.Object["spec"] = operand.Desired.Object["spec"]
+			object.SetManagedFields(nil)
 		}
 		stored, err = w.send(ctx, operand.Kind, object, metav1.DryRunAll)
 		return err
@@ -111,6 +112,7 @@ func (w Writer) replace(ctx context.Context, operand Operand, live *unstructured
 
 	result := Result{Live: live}
 	if update != nil {
+		update.SetManagedFields(nil) // The API server keeps its own, and is quicker without a copy.
 		stored, err := w.send(ctx, operand.Kind, update)
 		if err != nil {
 			return result, err
