@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -12,10 +13,13 @@ import (
 )
 
 // usual is each condition's status on a healthy platform.
-var usual = map[string]metav1.ConditionStatus{
-	hcov1.ConditionProgressing:          metav1.ConditionFalse,
-	hcov1.ConditionDegraded:             metav1.ConditionFalse,
-	hcov1.ConditionTaintedConfiguration: metav1.ConditionFalse,
+func usual(conditionType string) metav1.ConditionStatus {
+	for _, trouble := range []string{hcov1.ConditionProgressing, hcov1.ConditionDegraded, hcov1.ConditionTaintedConfiguration} {
+		if strings.HasSuffix(conditionType, trouble) { // A driver's have a prefix.
+			return metav1.ConditionFalse
+		}
+	}
+	return metav1.ConditionTrue
 }
 
 // Print writes the report for a person.
@@ -33,7 +37,7 @@ func (r Report) Print(w io.Writer) {
 	}
 	say("The platform in namespace %s is %s. Version: %s.\n", r.Namespace, verdict, cmp.Or(r.Version, "none yet"))
 	for _, condition := range r.Conditions {
-		if condition.Status != cmp.Or(usual[condition.Type], metav1.ConditionTrue) {
+		if condition.Status != usual(condition.Type) {
 			say("  %s=%s (%s): %s\n", condition.Type, string(condition.Status), condition.Reason, condition.Message)
 		}
 	}
