@@ -76,7 +76,7 @@ func Examine(ctx context.Context, cluster *live.Cluster, components component.Li
 		Components: []Component{},
 		Tenants:    e.tenants(ctx),
 		Fleet:      e.fleet(ctx),
-		NoEffect:   e.withoutEffect(ctx, components, object),
+		NoEffect:   append(e.withoutEffect(ctx, components, object), e.straySources(ctx)...),
 		Defaults:   e.topologyDefaults(ctx, components),
 	}
 	for _, entry := range status.Components {

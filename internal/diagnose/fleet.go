@@ -47,6 +47,18 @@ func (e examiner) fleet(ctx context.Context) (sources []FleetSource) {
 	return sources
 }
 
+// straySources finds those that the operator does not see, and so cannot give a status.
+func (e examiner) straySources(ctx context.Context) (notes []Note) {
+	list, err := e.Dynamic.Resource(kinds.FleetSource.Resource()).List(ctx, metav1.ListOptions{FieldSelector: "metadata.namespace!=" + e.Namespace})
+	if err != nil {
+		return nil
+	}
+	for _, item := range list.Items {
+		notes = append(notes, Note{Setting: "FleetSource " + item.GetNamespace() + "/" + item.GetName(), Message: "only those in namespace " + e.Namespace + " are followed"})
+	}
+	return notes
+}
+
 // sinceWhen tells how old the lists are that cannot be fetched.
 func sinceWhen(lists ...fleetv1.ListStatus) string {
 	for _, list := range lists {

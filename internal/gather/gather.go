@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -24,8 +25,10 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/live"
+	"github.com/hyperconverged-operator/hyperconverged/internal/tenant"
 	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
 	"github.com/hyperconverged-operator/hyperconverged/internal/version"
+	tenancyv1alpha1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/tenancy/v1alpha1"
 )
 
 // The limits of one container's log.
@@ -77,12 +80,9 @@ func Write(ctx context.Context, w io.Writer, cluster *live.Cluster, components c
 		}
 	}
 	for _, kind := range []kinds.Kind{kinds.Deployment, kinds.DaemonSet, podKind, kinds.Event, kinds.Node} {
-		if list, err := cluster.Client(kind, cluster.Namespace).List(ctx, metav1.ListOptions{}); c.succeeded(err) {
-			for _, item := range list.Items {
-				c.addObject(&item)
-			}
-		}
+		c.addList(cluster.Client(kind, cluster.Namespace).List(ctx, metav1.ListOptions{}))
 	}
+	c.addTenantsAndFleet(ctx)
 	c.addLogs(ctx)
 
 	if len(c.missing) > 0 {
@@ -104,6 +104,33 @@ func (c *collector) addObject(object *unstructured.Unstructured) {
 	if text, err := yaml.Marshal(object.Object); c.succeeded(err) {
 		kind := strings.ToLower(object.GroupVersionKind().GroupKind().String())
 		c.add(path.Join("objects", cmp.Or(object.GetNamespace(), "_cluster"), kind, object.GetName()+".yaml"), text)
+	}
+}
+
+// addList takes a kind that the cluster does not serve for one without objects.
+func (c *collector) addList(list *unstructured.UnstructuredList, err error) []unstructured.Unstructured {
+	if apierrors.IsNotFound(err) || !c.succeeded(err) {
+		return nil
+	}
+	for _, item := range list.Items {
+		c.addObject(&item)
+	}
+	return list.Items
+}
+
+// addTenantsAndFleet leaves out Users: they name people, and their source's status has their problems.
+func (c *collector) addTenantsAndFleet(ctx context.Context) {
+	list := func(kind kinds.Kind, namespace string, options metav1.ListOptions) []unstructured.Unstructured {
+		return c.addList(c.Dynamic.Resource(kind.Resource()).Namespace(namespace).List(ctx, options))
+	}
+	for _, kind := range []kinds.Kind{kinds.FleetSource, kinds.Registry, kinds.Plugin} {
+		list(kind, c.Namespace, metav1.ListOptions{})
+	}
+	for _, item := range list(kinds.TenantCluster, metav1.NamespaceAll, metav1.ListOptions{}) {
+		own := metav1.ListOptions{LabelSelector: tenant.Selector(&tenancyv1alpha1.TenantCluster{ObjectMeta: metav1.ObjectMeta{Name: item.GetName()}})}
+		list(kinds.Deployment, item.GetNamespace(), own)
+		list(podKind, item.GetNamespace(), own)
+		list(kinds.Event, item.GetNamespace(), metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(item.GetUID())})
 	}
 }
 

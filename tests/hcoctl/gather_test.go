@@ -40,6 +40,12 @@ func TestGather(t *testing.T) {
 - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, name: kubevirt-cluster-critical}
 - {apiVersion: v1, kind: ConfigMap, name: gone, namespace: `+h.Namespace+`}`)
 
+	c.Create(t, h.Parse(t, `{apiVersion: tenancy.hco.kubevirt.io/v1alpha1, kind: TenantCluster, metadata: {name: blue, namespace: default}, spec: {kubeconfigSecret: {name: admin}}}`)...)
+	for _, namespace := range []string{h.Namespace, "default"} {
+		c.Create(t, h.Parse(t, `{apiVersion: fleet.hco.kubevirt.io/v1alpha1, kind: FleetSource, metadata: {name: hq, namespace: `+namespace+`},
+spec: {url: "http://127.0.0.1:1", organization: acme, cluster: edge, apiKeySecret: {name: token, key: password}}}`)...)
+	}
+
 	// The API server fetches logs from a node's kubelet, which this plays.
 	kubelet := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, "previous=%t", r.URL.Query().Get("previous") == "true")
@@ -70,11 +76,14 @@ func TestGather(t *testing.T) {
 		"objects/kubevirt-hyperconverged/hyperconverged.hco.kubevirt.io/kubevirt-hyperconverged.yaml": "relatedObjects",
 		"objects/_cluster/cdi.cdi.kubevirt.io/cdi-kubevirt-hyperconverged.yaml":                       "observedVersion",
 		"objects/_cluster/priorityclass.scheduling.k8s.io/kubevirt-cluster-critical.yaml":             "value",
+		"objects/default/tenantcluster.tenancy.hco.kubevirt.io/blue.yaml":                             "name: admin",
+		"objects/kubevirt-hyperconverged/fleetsource.fleet.hco.kubevirt.io/hq.yaml":                   "acme",
 	} {
 		if err := h.Contains(files["hco-gather/"+name], want); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
+	h.Check(t, h.Contains(files["hco-gather/status.txt"], "FleetSource default/hq: only those in namespace "+h.Namespace))
 	everything := fmt.Sprint(files)
 	h.Check(t, h.Contains(everything, "kind: Event"))
 	for _, leak := range []string{password, base64.StdEncoding.EncodeToString([]byte(password))} {
