@@ -119,13 +119,20 @@ func (p *pass) ready(s *source) metav1.Condition {
 
 	reason := reasonHeld
 	var texts []string
+	affected := map[string][]string{} // The lists mostly fail alike, and once is enough to say how.
 	for _, list := range protocol.Lists() {
 		if message := s.lists[list].message(); message != "" {
-			texts = append(texts, list.Kind.Plural+": "+message)
+			if affected[message] == nil {
+				texts = append(texts, message)
+			}
+			affected[message] = append(affected[message], list.Kind.Plural)
 		}
 		if s.lists[list].Err != nil {
 			reason = reasonPollFailed
 		}
+	}
+	for i, message := range texts {
+		texts[i] = strings.Join(affected[message], ", ") + ": " + message
 	}
 	if texts != nil {
 		return notReady(reason, texts...)

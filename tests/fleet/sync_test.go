@@ -147,14 +147,14 @@ func TestOneCluster(t *testing.T) {
 			down.Set(list, fleettest.Fail(503))
 		}
 		c.Patch(t, source("hq"), "spec: {url: "+down.URL+"}")
-		c.awaitReady(t, "hq", "PollFailed", "users: the server answered 503")
+		c.awaitReady(t, "hq", "PollFailed", "users, registries, plugins: the server answered 503")
 		log += operator.Log(t)
 		restart()
 		c.addNamespace(t, "late", "hq")
 		c.awaitKeys(t, "late", "alice", "carol")
 		c.awaitPassword(t, "late", "quay", "2")
 		c.AwaitAvailable(t)
-		h.Check(t, h.Contains(c.hcoctl(t, "status"), "is Available", "fleet source hq: users: the server answered 503", "(last success: 2"))
+		h.Check(t, h.Contains(c.hcoctl(t, "status"), "is Available", "fleet source hq: users, registries, plugins: the server answered 503", "(last success: 2"))
 		h.Eventually(t, func() error {
 			return h.Contains(operator.Metrics(t), `last_success_timestamp_seconds{list="users",source="hq"} 1.`)
 		})
