@@ -2,11 +2,13 @@
 package guest
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,13 +23,16 @@ import (
 func ConfigOf(kubeconfig []byte, namespace string) (*rest.Config, error) {
 	file, err := clientcmd.Load(kubeconfig)
 	if err != nil {
-		return nil, errors.New("it is no kubeconfig")
+		return nil, fmt.Errorf("it is no kubeconfig: %s", whyUnreadable(kubeconfig, err))
+	}
+	if len(file.Clusters) == 0 {
+		return nil, errors.New("it is empty, or has no clusters")
 	}
 	if err := checkSelfContained(file); err != nil {
 		return nil, err
 	}
 	if context := file.Contexts[file.CurrentContext]; context == nil || file.Clusters[context.Cluster] == nil {
-		return nil, errors.New("its current-context does not lead to a cluster")
+		return nil, fmt.Errorf("its current-context, %.100q, does not lead to a cluster", file.CurrentContext)
 	}
 	config, err := clientcmd.NewNonInteractiveClientConfig(*file, "", &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {
@@ -54,6 +59,22 @@ func ConfigOf(kubeconfig []byte, namespace string) (*rest.Config, error) {
 	}
 	config.UserAgent, config.QPS, config.WarningHandler = apply.FieldManager, -1, rest.NoWarnings{}
 	return config, nil
+}
+
+var yamlLine = regexp.MustCompile(`yaml: (line \d+):`)
+
+// whyUnreadable stands in for the parser's error, which may quote a credential.
+func whyUnreadable(kubeconfig []byte, err error) string {
+	if errors.As(err, new(base64.CorruptInputError)) {
+		return "a field that ends in -data is not base64"
+	}
+	if line := yamlLine.FindStringSubmatch(err.Error()); line != nil {
+		return "the YAML is broken at " + line[1]
+	}
+	if _, err := base64.StdEncoding.DecodeString(string(kubeconfig)); err == nil {
+		return "it is base64 once more than a Secret needs"
+	}
+	return "kubectl config view --kubeconfig FILE tells why"
 }
 
 // checkSelfContained refuses what would have us run a command, or send away one of our own files.
