@@ -1847,7 +1847,7 @@ spec:
                           description: storageClassName names its StorageClass. If
                             omitted, that is hostpath- followed by the pool's name.
                           maxLength: 253
-                          pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                          pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
                           type: string
                       required:
                       - name
@@ -1949,8 +1949,10 @@ spec:
                             type: string
                           type: array
                         namespaces:
-                          description: namespaces lists those that the entry is for.
+                          description: namespaces lists those that the entry is for,
+                            by their whole names.
                           items:
+                            pattern: ^(\*|[a-z0-9]([a-z0-9-]*[a-z0-9])?)$
                             type: string
                           minItems: 1
                           type: array
@@ -7058,7 +7060,7 @@ spec:
                       name:
                         description: name is the Secret's.
                         maxLength: 253
-                        pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                        pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
                         type: string
                     required:
                     - name
@@ -7085,7 +7087,7 @@ spec:
                   name:
                     description: name is the Secret's.
                     maxLength: 253
-                    pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                    pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
                     type: string
                 required:
                 - name
@@ -7128,12 +7130,12 @@ spec:
                             unless the infrastructure is external. If omitted, the
                             infrastructure's default is used.
                           maxLength: 253
-                          pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                          pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
                           type: string
                         name:
                           description: name is its name in the tenant.
                           maxLength: 253
-                          pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                          pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
                           type: string
                       required:
                       - name

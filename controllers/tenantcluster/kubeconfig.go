@@ -25,6 +25,8 @@ type secret struct {
 	stop  context.CancelFunc
 	// config is the kubeconfig as last read, or nil if it could not be used.
 	config *rest.Config
+	// last outlives the Secret, which is often deleted together with the TenantCluster. It is for cleaning up only.
+	last *rest.Config
 }
 
 func (s *secret) close() {
@@ -62,9 +64,13 @@ func (p *pass) read(ctx context.Context, watched *secret, named tenancyv1alpha1.
 	if err := watched.store.Wait(ctx); err != nil {
 		return tenant.Kubeconfig{}, err
 	}
-	key, text, err := entryOf(watched.store.Get(p.key.Namespace, named.Name), named.Key)
+	live := watched.store.Get(p.key.Namespace, named.Name)
+	key, text, err := entryOf(live, named.Key)
 	if err == nil {
 		watched.config, err = guest.ConfigOf(text, p.key.Namespace)
+	}
+	if live != nil {
+		watched.last = watched.config
 	}
 	if err != nil {
 		p.unusable = errors.Join(p.unusable, fmt.Errorf("the kubeconfig in Secret %s cannot be used: %w", named.Name, err))

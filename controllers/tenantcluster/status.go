@@ -112,6 +112,9 @@ func (p *pass) judgeParts() (findings []finding, details []metav1.Condition) {
 	if p.refusals != nil {
 		findings = append(findings, finding{tenancyv1alpha1.ReasonNotAllowed, p.refusals})
 	}
+	if len(p.invalid) > 0 {
+		findings = append(findings, finding{tenancyv1alpha1.ReasonInvalidSettings, p.invalid})
+	}
 	for _, part := range p.parts {
 		if part.isGone {
 			continue

@@ -71,6 +71,8 @@ type pass struct {
 	// allowance is what the namespace may have, and refusals what was asked beyond that.
 	allowance tenant.Allowance
 	refusals  []string
+	// invalid is what was left out as it is mistyped.
+	invalid []string
 	// unusable is why a kubeconfig cannot be used.
 	unusable error
 
@@ -125,7 +127,7 @@ func (p *pass) observe(ctx context.Context) error {
 	}
 	p.in.Platform, p.platformDigest = platform.Input, platform.digest
 	p.allowance = tenant.AllowanceOf(platform.Spec.Tenancy, p.in.Namespace)
-	p.refusals = p.allowance.Restrict(&p.in.Spec)
+	p.refusals, p.invalid = p.allowance.Restrict(&p.in.Spec)
 	return p.readKubeconfigs(ctx)
 }
 

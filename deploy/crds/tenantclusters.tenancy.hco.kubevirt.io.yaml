@@ -121,7 +121,7 @@ spec:
                       name:
                         description: name is the Secret's.
                         maxLength: 253
-                        pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                        pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
                         type: string
                     required:
                     - name
@@ -148,7 +148,7 @@ spec:
                   name:
                     description: name is the Secret's.
                     maxLength: 253
-                    pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                    pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
                     type: string
                 required:
                 - name
@@ -191,12 +191,12 @@ spec:
                             unless the infrastructure is external. If omitted, the
                             infrastructure's default is used.
                           maxLength: 253
-                          pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                          pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
                           type: string
                         name:
                           description: name is its name in the tenant.
                           maxLength: 253
-                          pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                          pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
                           type: string
                       required:
                       - name

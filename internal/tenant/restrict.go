@@ -42,7 +42,7 @@ func covers(allowed []string, name string) bool {
 
 // Restrict takes out of a spec what is not allowed or not valid, and names each. The rest still applies, so that no
 // fault in a spec can keep alive a right that was taken away.
-func (a Allowance) Restrict(spec *tenancyv1alpha1.TenantClusterSpec) (refusals []string) {
+func (a Allowance) Restrict(spec *tenancyv1alpha1.TenantClusterSpec) (refusals, invalid []string) {
 	refuses := func(isAllowed bool, what, list string) bool {
 		if !isAllowed {
 			refusals = append(refusals, fmt.Sprintf("%s is left out: spec.tenancy.allowlist of the HyperConverged must grant it to this namespace, under %s", what, list))
@@ -54,6 +54,10 @@ func (a Allowance) Restrict(spec *tenancyv1alpha1.TenantClusterSpec) (refusals [
 		*zones = !refuses(isExternal || a.ZoneLookup != nil, "spec.cloudProvider.instancesV2.zoneAndRegionEnabled", "zoneLookup")
 	}
 	spec.Tolerations = slices.DeleteFunc(spec.Tolerations, func(toleration corev1.Toleration) bool {
+		if fault := faultOf(toleration); fault != "" {
+			invalid = append(invalid, fmt.Sprintf("the toleration of %q is left out: %s", toleration.Key, fault))
+			return true
+		}
 		return refuses(covers(a.Tolerations, toleration.Key), fmt.Sprintf("the toleration of %q", toleration.Key), "tolerations")
 	})
 	spec.Storage.Classes = slices.DeleteFunc(spec.Storage.Classes, func(class tenancyv1alpha1.StorageClass) bool {
@@ -63,8 +67,29 @@ func (a Allowance) Restrict(spec *tenancyv1alpha1.TenantClusterSpec) (refusals [
 	spec.Storage.Drivers = slices.DeleteFunc(spec.Storage.Drivers, func(driver string) bool {
 		return refuses(a.Hosts(driver), fmt.Sprintf("driver %q", driver), "drivers")
 	})
-	return slices.Concat(refusals, dropInvalid(spec.Labels, "spec.labels"), dropInvalid(spec.NodeSelector, "spec.nodeSelector"),
+	return refusals, slices.Concat(invalid, dropInvalid(spec.Labels, "spec.labels"), dropInvalid(spec.NodeSelector, "spec.nodeSelector"),
 		dropInvalid(spec.CloudProvider.InfraLabels, "spec.cloudProvider.infraLabels"))
+}
+
+// faultOf says why the API server would refuse a pod with this toleration, and so every later change to its Deployment.
+func faultOf(t corev1.Toleration) string {
+	effects := []corev1.TaintEffect{"", corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute}
+	exists := t.Operator == corev1.TolerationOpExists
+	switch {
+	case !exists && t.Operator != "" && t.Operator != corev1.TolerationOpEqual:
+		return "its operator must be Equal or Exists"
+	case !slices.Contains(effects, t.Effect):
+		return "its effect must be NoSchedule, PreferNoSchedule or NoExecute"
+	case t.TolerationSeconds != nil && t.Effect != corev1.TaintEffectNoExecute:
+		return "tolerationSeconds needs the effect NoExecute"
+	case exists && t.Value != "":
+		return "the operator Exists takes no value"
+	case t.Key == "" && !exists:
+		return "without a key, its operator must be Exists"
+	case t.Key == "":
+		return ""
+	}
+	return strings.Join(append(validation.IsQualifiedName(t.Key), validation.IsValidLabelValue(t.Value)...), ", ")
 }
 
 func dropInvalid(labels map[string]string, path string) (refusals []string) {

@@ -123,9 +123,16 @@ labels: {"no label": x}`)
 	w.allow(t, "[{namespaces: [team-greedy], zoneLookup: true, tolerations: [infra]}, {namespaces: [other], tolerations: ['*']}]")
 	c.expectRight(t, manager, nodes, true)
 	c.AwaitField(t, deployment, "spec.template.spec.tolerations", []any{map[string]any{"key": "infra", "operator": "Exists"}})
-	w.allow(t, "null")
+
+	// A toleration that no pod could have must not keep the Deployment, and so a right that is taken away, as it is.
+	c.edit(t, "{tolerations: [{key: infra, operator: Exists}, {key: typo, operator: Exist}, {key: typo, effect: Never}, {key: typo, tolerationSeconds: 5}]}")
+	c.await(t, "Degraded", "True", "InvalidSettings", "Equal or Exists", "its effect must be", "needs the effect NoExecute")
+	w.allow(t, "[{namespaces: [team-greedy], tolerations: [typo]}]")
 	c.expectRight(t, manager, nodes, false)
 	c.AwaitField(t, deployment, "spec.template.spec.tolerations", nil)
+
+	h.Check(t, h.Contains(fmt.Sprint(c.TryPatch(t, c.object, "spec: {storage: {classes: [{name: a..b}]}}")), "classes[0].name"))
+	h.Check(t, h.Contains(fmt.Sprint(c.TryPatch(t, h.HC(), "spec: {tenancy: {allowlist: [{namespaces: ['team-*']}]}}")), "namespaces[0]"))
 
 	// No garbage collector would take a ClusterRole after a finalizer was torn off.
 	w.allow(t, "[{namespaces: ['*'], zoneLookup: true}]")
@@ -160,6 +167,8 @@ func (w world) testExternal(t *testing.T) {
 
 	service := loadBalancer(t, "default", "far", "tenancy.hco.kubevirt.io/uid: "+string(c.Get(t, c.object).GetUID()))
 	w.guest.Create(t, service)
+	c.Delete(t, kinds.Secret.Object("team-far", "infra")) // As when their namespace is deleted.
+	c.await(t, "Available", "False", "InvalidKubeconfig", "Secret infra")
 	c.remove(t)
 	h.Check(t, h.Equal(w.guest.Get(t, service) == nil, true))
 }

@@ -1541,7 +1541,7 @@ spec:
                           description: storageClassName names its StorageClass. If
                             omitted, that is hostpath- followed by the pool's name.
                           maxLength: 253
-                          pattern: ^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$
+                          pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$
                           type: string
                       required:
                       - name
@@ -1643,8 +1643,10 @@ spec:
                             type: string
                           type: array
                         namespaces:
-                          description: namespaces lists those that the entry is for.
+                          description: namespaces lists those that the entry is for,
+                            by their whole names.
                           items:
+                            pattern: ^(\*|[a-z0-9]([a-z0-9-]*[a-z0-9])?)$
                             type: string
                           minItems: 1
                           type: array

@@ -61,7 +61,7 @@ type HostPathPool struct {
 	// storageClassName names its StorageClass. If omitted, that is hostpath- followed by the pool's name.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$`
 	StorageClassName string `json:"storageClassName,omitempty"`
 
 	// default makes that class the cluster's default.

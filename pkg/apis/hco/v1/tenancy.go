@@ -11,9 +11,10 @@ type Tenancy struct {
 
 // TenantGrant is what the TenantClusters of some namespaces may do. In each list, "*" stands for all.
 type TenantGrant struct {
-	// namespaces lists those that the entry is for.
+	// namespaces lists those that the entry is for, by their whole names.
 	// +required
 	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:items:Pattern=`^(\*|[a-z0-9]([a-z0-9-]*[a-z0-9])?)$`
 	Namespaces []string `json:"namespaces"`
 
 	// zoneLookup allows reading this cluster's nodes, to give the tenant's nodes a zone and a region.

@@ -27,8 +27,10 @@ const (
 const (
 	// ReasonInvalidKubeconfig is for a Secret that is missing, or whose kubeconfig is refused.
 	ReasonInvalidKubeconfig = "InvalidKubeconfig"
-	// ReasonNotAllowed is for a setting that was left out, as the allowlist lacks it or it is not valid.
+	// ReasonNotAllowed is for a setting that was left out, as the allowlist lacks it.
 	ReasonNotAllowed = "NotAllowed"
+	// ReasonInvalidSettings is for a label or a toleration that was left out, as it is not valid.
+	ReasonInvalidSettings = "InvalidSettings"
 	// ReasonUnreachable is for a tenant that does not answer, or refuses the kubeconfig.
 	ReasonUnreachable = "TenantUnreachable"
 )
@@ -116,7 +118,7 @@ type SecretKey struct {
 	// name is the Secret's.
 	// +required
 	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$`
 	Name string `json:"name"`
 
 	// key is the entry's. If omitted, it is value, as Cluster API has it, or else kubeconfig, as HyperShift does.
@@ -220,14 +222,14 @@ type StorageClass struct {
 	// name is its name in the tenant.
 	// +required
 	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$`
 	Name string `json:"name"`
 
 	// infraStorageClassName is the class that holds its disks. It must be on the HyperConverged's allowlist, unless
 	// the infrastructure is external. If omitted, the infrastructure's default is used.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$`
 	InfraStorageClassName string `json:"infraStorageClassName,omitempty"`
 
 	// default makes it the tenant's default class.
