@@ -1,6 +1,7 @@
 package tenantcluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ type secret struct {
 	// config is the kubeconfig as last read, or nil if it could not be used.
 	config *rest.Config
 	// last outlives the Secret, which is often deleted together with the TenantCluster. It is for cleaning up only.
-	last *rest.Config
+	last *unstructured.Unstructured
 }
 
 func (s *secret) close() {
@@ -65,12 +66,13 @@ func (p *pass) read(ctx context.Context, watched *secret, named tenancyv1alpha1.
 		return tenant.Kubeconfig{}, err
 	}
 	live := watched.store.Get(p.key.Namespace, named.Name)
+	if live == nil && p.in.DeletionTimestamp != nil {
+		live = watched.last
+	}
+	watched.last = cmp.Or(live, watched.last)
 	key, text, err := entryOf(live, named.Key)
 	if err == nil {
 		watched.config, err = guest.ConfigOf(text, p.key.Namespace)
-	}
-	if live != nil {
-		watched.last = watched.config
 	}
 	if err != nil {
 		p.unusable = errors.Join(p.unusable, fmt.Errorf("the kubeconfig in Secret %s cannot be used: %w", named.Name, err))

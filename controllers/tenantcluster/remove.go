@@ -66,7 +66,7 @@ func (p *pass) remove(ctx context.Context) (time.Duration, error) {
 	if err := errors.Join(err, p.deleteLoadBalancers(ctx, p.host.Cache.Dynamic, p.in.Namespace)); err != nil {
 		return 0, err
 	}
-	if err := p.deleteExternalLoadBalancers(ctx); err != nil && isPatient && p.infraKubeconfig.last != nil {
+	if err := p.deleteExternalLoadBalancers(ctx); err != nil && isPatient && p.infraKubeconfig.config != nil {
 		p.removal.waiting = err.Error()
 		return removalPoll, nil
 	} else if err != nil {
@@ -132,7 +132,7 @@ func (p *pass) deleteExternalLoadBalancers(ctx context.Context) error {
 		return nil
 	}
 	err := errors.New("its kubeconfig cannot be used")
-	if config := p.infraKubeconfig.last; config != nil {
+	if config := p.infraKubeconfig.config; config != nil {
 		err = guest.Explain(guest.Once(ctx, config, func(ctx context.Context, cluster dynamic.Interface) error {
 			return p.deleteLoadBalancers(ctx, cluster, external.Namespace)
 		}))

@@ -54,6 +54,8 @@ func (w world) testStorage(t *testing.T) {
 
 	c.edit(t, "{storage: {enabled: true}}")
 	c.awaitAvailable(t)
+	c.Delete(t, kinds.Secret.Object("team-green", "kubeconfig")) // As when their namespace is deleted.
+	c.await(t, "StorageReady", "False", "InvalidKubeconfig")
 	c.remove(t)
 	h.Check(t, h.Equal(w.guest.Get(t, nodePlugin) == nil, true))
 	w.allow(t, "null")
