@@ -12,6 +12,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/render"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 // trialWithin bounds the dry runs. An operand whose webhook takes longer counts as unreachable.
@@ -85,7 +86,11 @@ func (g gatekeeper) askToRemove(ctx context.Context, c component.Component, in c
 		return verdict
 	}
 	if err := g.CheckRemoval(ctx, in, c); err != nil {
-		verdict.refuse(field.Forbidden(componentPath(c.Name).Child("managementState"), c.Name+" cannot be removed: "+err.Error()))
+		path, refusal := componentPath(c.Name).Child("managementState"), c.Name+" cannot be removed: "
+		if in.Spec.Components[c.Name].ManagementState != hcov1.Removed {
+			path, refusal = field.NewPath("spec"), "this would remove "+c.Name+", as "+in.Want(c).Why+": "
+		}
+		verdict.refuse(field.Forbidden(path, refusal+err.Error()))
 	}
 	return verdict
 }

@@ -114,7 +114,12 @@ func (o Observed) ofResource() []metav1.Condition {
 	available, progressing := merge(own, hcov1.ConditionAvailable, yes), merge(own, hcov1.ConditionProgressing, no)
 	degraded, upgradeable := merge(own, hcov1.ConditionDegraded, no), merge(own, hcov1.ConditionUpgradeable, yes)
 
-	const unanswered = "the driver's operator has not reported yet"
+	unanswered := func(question string) string {
+		if len(own) == 0 {
+			return "the driver's operator has not reported yet"
+		}
+		return "the driver's operator has not said whether it is " + question
+	}
 	if why, isDisabled := o.disabled(own); isDisabled {
 		available = report.Condition(available.Type, yes, "DriverDisabled", why)
 		if progressing.Status == unknown {
@@ -122,10 +127,10 @@ func (o Observed) ofResource() []metav1.Condition {
 		}
 	}
 	if available.Status == unknown {
-		available = report.Condition(available.Type, no, reasonWaiting, unanswered)
+		available = report.Condition(available.Type, no, reasonWaiting, unanswered(available.Type))
 	}
 	if progressing.Status == unknown {
-		progressing = report.Condition(progressing.Type, yes, reasonWaiting, unanswered)
+		progressing = report.Condition(progressing.Type, yes, reasonWaiting, unanswered(progressing.Type))
 	}
 	if degraded.Status == unknown {
 		degraded.Status = no

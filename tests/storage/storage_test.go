@@ -63,11 +63,13 @@ func (c cluster) testNamed(t *testing.T) {
 	c.Patch(t, h.HC(), "spec: {components: {disk: {logLevel: Debug}}, deployment: {imageMirrors: [{source: registry.example.org, mirror: mirror.example.org}]}}")
 	c.AwaitField(t, disk.Resource(), "spec.verbosity", "4")
 	operator := kinds.Deployment.Object(h.Namespace, "disk-operator")
-	h.Check(t, h.Contains(fmt.Sprint(c.Get(t, operator).Object["spec"]), "mirror.example.org/disk-operator:v1", "--v=4", "proxy.example.org"))
+	h.Check(t, h.Contains(fmt.Sprint(c.Await(t, operator, nil).Object["spec"]), "mirror.example.org/disk-operator:v1", "--v=4", "proxy.example.org"))
 	c.AwaitStatus(t, func(s h.Status) error {
 		return errors.Join(s.Has("DiskCSIDriverOperatorCRAvailable", "False", "WaitForOperator"), s.Has("Available", "True", ""))
 	})
 
+	c.PatchStatus(t, disk.Resource(), "conditions: [{type: NodeAvailable, status: 'True'}]")
+	c.awaitState(t, "disk", hcov1.ComponentProgressing, "has not said whether it is Progressing")
 	c.PatchStatus(t, disk.Resource(), working)
 	status := c.awaitState(t, "disk", hcov1.ComponentReady)
 	h.Check(t, errors.Join(status.Has("DiskCSIDriverOperatorDegraded", "False", ""), status.Has("DiskCSIDriverOperatorDeploymentProgressing", "False", ""),
@@ -157,6 +159,11 @@ func (c cluster) testHostPath(t *testing.T) {
   {type: Progressing, status: 'True'}, {type: Degraded, status: 'True', reason: UpgradeStarted}]}`)
 	h.Check(t, c.awaitState(t, "hostpath", hcov1.ComponentProgressing).Has("HostPathCSIDriverOperatorCRDegraded", "False", "Upgrading"))
 
-	c.Patch(t, h.HC(), "spec: {storage: {hostPathPools: null}}")
+	volume := releases.Volume(t, "pooled", "kubevirt.io.hostpath-provisioner")
+	c.Create(t, volume)
+	const removal = "spec: {storage: {hostPathPools: null}}"
+	h.Check(t, h.Contains(fmt.Sprint(c.TryPatch(t, h.HC(), removal)), "would remove hostpath, as spec.storage.hostPathPools is empty", "such as pooled"))
+	releases.DeleteVolume(t, c.Cluster, volume)
+	c.Patch(t, h.HC(), removal)
 	c.AwaitGone(t, resource, class, kinds.Deployment.Object(h.Namespace, "hostpath-provisioner-operator"))
 }
