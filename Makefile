@@ -23,7 +23,7 @@ DIST          ?= dist
 export PATH := $(CURDIR)/bin/tools:$(CURDIR)/bin/assets:$(PATH)
 
 .DELETE_ON_ERROR:
-.PHONY: help build demo run test lint vet generate verify clean assets test-assets image bundle dist test-race test-release faults fuzz bench FORCE
+.PHONY: help build demo run test lint vet generate verify clean assets test-assets image bundle dist test-all test-race test-release faults fuzz bench FORCE
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -39,7 +39,10 @@ run: build assets ## Run the operator on a throwaway control plane until Ctrl-C
 
 # GOGC reaches the control planes, and saves a quarter of their work. Tests also wait much, so more run than there are cores.
 test: test-assets ## Run the tests; PACKAGES and ARGS narrow them
-	GOGC=300 go test -p 3 -count=1 -timeout 30m $(PACKAGES) $(ARGS)
+	GOGC=300 go test -p 3 -vet=off -count=1 -timeout 30m $(PACKAGES) $(ARGS)
+
+test-all: ## Run the tests with every recorded case on a control plane, where `make test` takes a sample (slow)
+	HCO_TEST_ALL=true $(MAKE) test
 
 test-race: test-assets ## Run the tests, and the programs that they start, with the race detector (slow)
 	go test -race -count=1 -timeout 120m $(PACKAGES) $(ARGS)

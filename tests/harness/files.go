@@ -81,3 +81,17 @@ func (c *Cluster) KubeconfigFile(t testing.TB) string {
 	Check(t, os.WriteFile(path, c.Kubeconfig(), 0o600))
 	return path
 }
+
+// IsThorough is set by `make test-all`.
+func IsThorough() bool { return os.Getenv("HCO_TEST_ALL") == "true" }
+
+// Sample returns one in every few cases, or all in a thorough run. It is for those that take seconds each on a control
+// plane, and that are all checked offline too.
+func Sample(cases []string, every int) (sample []string) {
+	for i, name := range cases {
+		if i%every == 0 || IsThorough() {
+			sample = append(sample, name)
+		}
+	}
+	return sample
+}

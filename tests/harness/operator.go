@@ -48,7 +48,7 @@ func build(name string) (string, error) {
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
 		return "", err
 	}
-	command := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", fmt.Sprint("-race=", detectsRaces()), "-o", folder+"/", "./cmd/"+name)
+	command := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-ldflags=-w", fmt.Sprint("-race=", detectsRaces()), "-o", folder+"/", "./cmd/"+name)
 	command.Dir = Root()
 	if output, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", name, err, output)

@@ -82,6 +82,9 @@ func TestFilesFromTheWild(t *testing.T) {
 		t.Fatalf("no files: %v", err)
 	}
 	for _, file := range files {
+		if number := filepath.Base(file)[:2]; says[number] == nil && !h.IsThorough() { // Each takes a control plane.
+			continue
+		}
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			command, number := sandbox(t, "", "--once", "-f", file), filepath.Base(file)[:2]
 			if number == "04" || number == "17" {
