@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/bootimages"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsonpatch"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
@@ -19,13 +20,18 @@ import (
 // NoEffect begins the message about a setting that is accepted and changes nothing.
 const NoEffect = "has no effect, as "
 
-// IdleCustomizations lists the entries of spec.components, and the patches, that reach no operand.
+// IdleCustomizations lists the entries of spec.components, the boot images and the patches that reach no operand.
 func IdleCustomizations(components component.List, in component.Input) []Warning {
 	var verdict Verdict
 	for _, c := range components {
 		if c.Operand != nil {
 			verdict.warnOfIdleEntry(c, in)
 			verdict.warnOfMisspeltGates(c, in)
+		}
+	}
+	for i, entry := range in.Spec.WorkloadSources.DataImportCronTemplates {
+		if why := bootimages.WhyIdle(in, entry); why != "" && in.Cluster.OpenShift {
+			verdict.warn(settings.TemplatePath(i).String(), NoEffect+why)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(in.Annotations)) {

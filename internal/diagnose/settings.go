@@ -17,6 +17,8 @@ import (
 
 // withoutEffect adds to what the components' messages say of fields that an operand's schema drops.
 func (e examiner) withoutEffect(ctx context.Context, components component.List, object jsontree.Object) (notes []Note) {
+	version, err := e.Get(ctx, kinds.ClusterVersion, "version")
+	e.in.Cluster.OpenShift = version != nil
 	for _, warning := range lint.WithoutEffect(components, e.in) {
 		notes = append(notes, Note{warning.Path, warning.Message})
 	}
@@ -25,7 +27,7 @@ func (e examiner) withoutEffect(ctx context.Context, components component.List, 
 			notes = append(notes, Note{"spec.featureGates." + gate.Name, "has no effect, as no gate has this name"})
 		}
 	}
-	if version, err := e.Get(ctx, kinds.ClusterVersion, "version"); version != nil || err != nil {
+	if version != nil || err != nil {
 		return notes
 	}
 	for _, path := range lint.OnlyForOpenShift(object) {

@@ -29,7 +29,7 @@ func (e *Engine) observe(ctx context.Context, hyperConverged jsontree.Object) (c
 	if in.Settings, err = settings.Decode(hyperConverged); err != nil {
 		return in, err
 	}
-	if in.Status.DataImportSchedule == "" && in.UID != "" {
+	if schedule := in.Status.DataImportSchedule; (schedule == "" || settings.CheckSchedule(schedule) != nil) && in.UID != "" {
 		in.Status.DataImportSchedule = importSchedule(in.UID)
 	}
 	if in.Platform, err = e.platformVersion(ctx, in); err != nil {

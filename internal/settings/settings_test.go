@@ -52,7 +52,7 @@ func TestRules(t *testing.T) {
 		"a template without a spec": {template("True"), templates + "[0].spec"},
 		"a template undecided":      {template("maybe"), templates + "[0].metadata.annotations[" + settings.TemplateEnableAnnotation + "]"},
 		"templates of one name": {
-			`{workloadSources: {dataImportCronTemplates: [{metadata: {name: a}, spec: &s {template: {spec: {source: {blank: {}}}}}}, {metadata: {name: a}, spec: *s}]}}`,
+			`{workloadSources: {dataImportCronTemplates: [{metadata: {name: a}, spec: &s {managedDataSource: a, template: {spec: {source: {blank: {}}}}}}, {metadata: {name: a}, spec: *s}]}}`,
 			templates + "[1].metadata.name",
 		},
 		"an IPv4 name server": {`{networking: {kubeSecondaryDNSNameServerIP: 192.0.2.1}}`, ""},

@@ -3,10 +3,13 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/robfig/cron/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
@@ -24,11 +27,31 @@ func TemplateEnabled(template hcov1.DataImportCronTemplate) bool {
 	return !isSet || strings.EqualFold(value, "true")
 }
 
+// TemplatePath is the path of one of the boot image templates.
+func TemplatePath(i int) *field.Path { return sourcesPath.Child("dataImportCronTemplates").Index(i) }
+
+var sourcesPath = specPath.Child("workloadSources")
+
+func validateSources(sources hcov1.WorkloadSources) field.ErrorList {
+	return slices.Concat(
+		validateNamespace(sourcesPath.Child("commonTemplatesNamespace"), ptr.Deref(sources.CommonTemplatesNamespace, "")),
+		validateNamespace(sourcesPath.Child("commonBootImageNamespace"), ptr.Deref(sources.CommonBootImageNamespace, "")),
+		validateTemplates(sources.DataImportCronTemplates),
+	)
+}
+
+func validateNamespace(path *field.Path, name string) field.ErrorList {
+	if name == "" || len(validation.IsDNS1123Label(name)) == 0 {
+		return nil
+	}
+	return field.ErrorList{field.Invalid(path, name, "must be a namespace's name: at most 63 lower-case letters, digits and '-'")}
+}
+
 func validateTemplates(templates []hcov1.DataImportCronTemplate) field.ErrorList {
 	var problems field.ErrorList
 	seen := map[string]bool{}
 	for i, template := range templates {
-		path, name := specPath.Child("workloadSources", "dataImportCronTemplates").Index(i), template.Metadata.Name
+		path, name := TemplatePath(i), template.Metadata.Name
 		if seen[name] {
 			problems = append(problems, field.Invalid(path.Child("metadata", "name"), name, "must differ from every other template's name"))
 		}
@@ -42,8 +65,23 @@ func validateTemplates(templates []hcov1.DataImportCronTemplate) field.ErrorList
 			problems = append(problems, field.Required(path.Child("spec"),
 				fmt.Sprintf("template %q needs a spec, or the annotation %s: \"false\"", name, TemplateEnableAnnotation)))
 		case TemplateEnabled(template):
-			problems = append(problems, validateImport(path.Child("spec"), name, template.Spec)...)
+			problems = slices.Concat(problems, validateNames(path, template), validateImport(path.Child("spec"), name, template.Spec))
 		}
+	}
+	return problems
+}
+
+// validateNames catches what SSP would otherwise meet only when it creates the template's objects.
+func validateNames(path *field.Path, template hcov1.DataImportCronTemplate) field.ErrorList {
+	const rule = "a name of lower-case letters, digits, '-' and '.'"
+	name, dataSource := template.Metadata.Name, template.Spec.ManagedDataSource
+	problems := validateNamespace(path.Child("metadata", "namespace"), template.Metadata.Namespace)
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		problems = append(problems, field.Invalid(path.Child("metadata", "name"), name, "a template needs "+rule))
+	}
+	if len(validation.IsDNS1123Subdomain(dataSource)) > 0 {
+		problems = append(problems, field.Invalid(path.Child("spec", "managedDataSource"), dataSource,
+			fmt.Sprintf("template %q needs, for its DataSource, %s", name, rule)))
 	}
 	return problems
 }
@@ -52,16 +90,19 @@ func validateImport(path *field.Path, name string, spec *hcov1.DataImportCronSpe
 	if source := spec.Template.Spec.Source; source == nil || *source == (hcov1.DataVolumeSource{}) {
 		problems = append(problems, field.Required(path.Child("template", "spec", "source"),
 			fmt.Sprintf("template %q needs a source, such as registry.url", name)))
+	} else if from := source.Registry; from != nil && ptr.Deref(from.URL, "") == "" && ptr.Deref(from.ImageStream, "") == "" {
+		problems = append(problems, field.Required(path.Child("template", "spec", "source", "registry"),
+			fmt.Sprintf("template %q needs a url or an imageStream", name)))
 	}
-	if err := checkSchedule(spec.Schedule); err != nil {
+	if err := CheckSchedule(spec.Schedule); err != nil {
 		problems = append(problems, field.Invalid(path.Child("schedule"), spec.Schedule,
 			fmt.Sprintf("template %q needs a cron schedule, such as \"0 3 * * *\": %v", name, err)))
 	}
 	return problems
 }
 
-// checkSchedule allows an empty schedule, which a built-in image takes as the cluster's own.
-func checkSchedule(schedule string) error {
+// CheckSchedule says why a schedule is not cron's. It allows an empty one, which a built-in image takes as the cluster's own.
+func CheckSchedule(schedule string) error {
 	switch {
 	case schedule == "":
 		return nil

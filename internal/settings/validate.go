@@ -22,7 +22,7 @@ func validate(spec *hcov1.HyperConvergedSpec) field.ErrorList {
 	return slices.Concat(
 		validateBandwidth(spec.Virtualization.LiveMigrationConfig.BandwidthPerMigration),
 		validateNameServer(spec.Networking.KubeSecondaryDNSNameServerIP),
-		validateTemplates(spec.WorkloadSources.DataImportCronTemplates),
+		validateSources(spec.WorkloadSources),
 		validateCertConfig(spec.Security.CertConfig),
 		validateTLSProfile(spec.Security.TLSSecurityProfile),
 		validatePlacement(placements.Child("workload"), spec.Deployment.NodePlacements.Workload),

@@ -27,14 +27,37 @@ const fromRegistry = `{source: {registry: {url: "docker://quay.io/mine/disk:1"}}
 func (c *openShift) testBadTemplates(t *testing.T) {
 	good := template("twin", "@daily", fromRegistry)
 	for patch, parts := range map[string][]string{
-		templates(template("fedora-image-cron", "", "{}")):      {"[0].spec.template.spec.source", `"fedora-image-cron"`},
-		templates(template("bare", "", "{source: {}}")):         {"[0].spec.template.spec.source", `"bare"`},
-		templates(good, good):                                   {"[1].metadata.name", `"twin"`},
-		templates(template("late", "61 * * * *", fromRegistry)): {"[0].spec.schedule", `"late"`},
-		templates(template("zoned", "TZ=UTC", fromRegistry)):    {"[0].spec.schedule", `"zoned"`},
+		templates(template("fedora-image-cron", "", "{}")):                {"[0].spec.template.spec.source", `"fedora-image-cron"`},
+		templates(template("bare", "", "{source: {}}")):                   {"[0].spec.template.spec.source", `"bare"`},
+		templates(good, good):                                             {"[1].metadata.name", `"twin"`},
+		templates(template("late", "61 * * * *", fromRegistry)):           {"[0].spec.schedule", `"late"`},
+		templates(template("zoned", "TZ=UTC", fromRegistry)):              {"[0].spec.schedule", `"zoned"`},
+		templates(template(`""`, "@daily", fromRegistry)):                 {"[0].metadata.name", "needs a name"},
+		templates(template("Bad_Name", "@daily", fromRegistry)):           {"[0].metadata.name", `"Bad_Name"`},
+		templates(template("vague", "", "{source: {registry: {}}}")):      {"[0].spec.template.spec.source.registry", `"vague"`},
+		templates(strings.Replace(good, "Source: mine", `Source: ""`, 1)): {"[0].spec.managedDataSource", `"twin"`},
+		templates(template("lost, namespace: A", "", fromRegistry)):       {"[0].metadata.namespace", `"A"`},
+		"spec: {workloadSources: {commonBootImageNamespace: a_b}}":        {"commonBootImageNamespace", `"a_b"`},
+		"spec: {workloadSources: {commonTemplatesNamespace: a.b}}":        {"commonTemplatesNamespace", `"a.b"`},
 	} {
 		h.Check(t, h.Contains(fmt.Sprint(c.TryPatch(t, h.HC(), patch)), parts...))
 	}
+}
+
+func (c *openShift) testIdleTemplates(t *testing.T) {
+	const off = `, annotations: {dataimportcrontemplate.kubevirt.io/enable: "false"}}}`
+	c.Patch(t, h.HC(), "spec: {workloadSources: {enableCommonBootImageImport: false}}")
+	c.Patch(t, h.HC(), templates("{metadata: {name: fedora-cron"+off, template("fedora-image-cron", "", fromRegistry), "{metadata: {name: centos-stream9-image-cron"+off))
+	status := statusOf(t, c.Cluster)
+	h.Check(t, h.Contains(status, `no built-in image is named "fedora-cron"`, "fedora-image-cron is built in"))
+	h.Check(t, h.Equal(strings.Count(status, "dataImportCronTemplates["), 2))
+	c.Patch(t, h.HC(), "spec: {workloadSources: {enableCommonBootImageImport: true, dataImportCronTemplates: null}}")
+}
+
+func (c *openShift) testBadSchedule(t *testing.T) {
+	schedule := jsontree.Get[string](c.Get(t, h.HC()).Object, "status.dataImportSchedule")
+	c.PatchStatus(t, h.HC(), "dataImportSchedule: never")
+	c.AwaitField(t, h.HC(), "status.dataImportSchedule", schedule)
 }
 
 func (c *openShift) testBootImages(t *testing.T) {
