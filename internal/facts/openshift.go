@@ -11,6 +11,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/shape"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -71,7 +72,14 @@ func singleton[T any](ctx context.Context, o *Observer, kind kinds.Kind, namespa
 	var fact Fact[T]
 	object, err := o.Cache.Get(ctx, kind, namespace, "cluster")
 	if object != nil {
-		err = jsontree.Convert(jsontree.Get[any](object.Object, path), &fact.Value)
+		value := jsontree.Get[any](object.Object, path)
+		if err = jsontree.Convert(value, &fact.Value); err != nil {
+			// The decoder's own words name Go's types, and not the field.
+			if _, problems := shape.Conform[T](jsontree.ParsePath(path), value); len(problems) > 0 {
+				fact.Err = fmt.Errorf("%s cluster is malformed: %w", kind.Kind, problems[0])
+				return fact
+			}
+		}
 	}
 	if err != nil {
 		fact.Err = fmt.Errorf("reading %s of %s cluster: %w", path, kind.Kind, err)

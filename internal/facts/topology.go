@@ -21,11 +21,16 @@ const (
 	HostedControlPlaneLabel = "node-role.kubevirt.io/control-plane"
 )
 
+// HostedNodeMark is the value that tells our node labels from anyone else's.
+const HostedNodeMark = "set-to-allow-kubevirt-deployment"
+
 // Topology sums up the nodes. Readiness, taints and cordons play no part, or a reboot would reconfigure the platform.
 type Topology struct {
 	ControlPlaneNodes int
 	// HighlyAvailable is set when at least two nodes are labelled as workers.
 	HighlyAvailable bool
+	// HasHostedMark is set while a node has the label that we give a hosted cluster's workers.
+	HasHostedMark bool
 	hcov1.NodeInfo
 }
 
@@ -43,6 +48,9 @@ func TopologyOf(nodes iter.Seq[*metav1.PartialObjectMetadata], workloads *hcov1.
 		}
 		if metav1.HasLabel(node.ObjectMeta, WorkerLabel) {
 			workers++
+		}
+		if node.Labels[HostedControlPlaneLabel] == HostedNodeMark {
+			topology.HasHostedMark = true
 		}
 		if runsWorkloads(node.ObjectMeta) {
 			workload[architecture]++

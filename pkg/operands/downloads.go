@@ -86,6 +86,8 @@ func newDownloadsHost(in component.Input) downloadsHost {
 
 	switch certificate, err := ingress.Certificate.Get(); {
 	case ingress.Host == "":
+	case len(validation.IsDNS1123Subdomain(ingress.Host)) > 0:
+		host.problem = fmt.Errorf("host %q is not used: a Route needs a DNS name in lower case", ingress.Host)
 	case err != nil:
 		host.problem = fmt.Errorf("host %s is not used: %w", ingress.Host, err)
 	case certificate == nil && !strings.HasSuffix(ingress.Host, "."+ingress.Domain):

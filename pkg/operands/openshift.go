@@ -72,9 +72,13 @@ const disableOperandDelete = "console.openshift.io/disable-operand-delete"
 var hostedNodes = component.Component{
 	Name:  "hosted-node-labels",
 	Apart: true,
-	Wanted: func(in component.Input) component.Want {
-		return onlyIf(in.Cluster.Hosted.Value || in.Cluster.Hosted.Err != nil)
-	},
+	Wanted: onOpenShift(func(in component.Input) component.Want {
+		mayBeHosted := in.Cluster.Hosted.Value || in.Cluster.Hosted.Err != nil
+		if in.Cluster.Nodes.HasHostedMark { // Only a part that is off takes its labels back.
+			return component.If(mayBeHosted, "the control plane is not hosted")
+		}
+		return onlyIf(mayBeHosted)
+	}),
 	Problem: func(in component.Input) error { return in.Cluster.Hosted.Err },
 	Entries: []component.Entry{{
 		Named: component.Named{Kind: kinds.Node},
@@ -86,20 +90,17 @@ var hostedNodes = component.Component{
 			labels := node.GetLabels()
 			_, isWorker := labels[facts.WorkerLabel]
 			if _, isAdmins := labels[facts.HostedControlPlaneLabel]; isWorker && !isAdmins {
-				node.SetLabels(with(labels, facts.HostedControlPlaneLabel, hostedNodeMark))
+				node.SetLabels(with(labels, facts.HostedControlPlaneLabel, facts.HostedNodeMark))
 			}
 		},
 		Take: unlabelNode,
 	}},
 }
 
-// hostedNodeMark is the value that tells our node labels from anyone else's.
-const hostedNodeMark = "set-to-allow-kubevirt-deployment"
-
 // unlabelNode also takes Kubernetes' own label, which older versions of upstream set.
 func unlabelNode(_ component.Input, node *unstructured.Unstructured) {
 	for _, key := range []string{facts.HostedControlPlaneLabel, facts.ControlPlaneLabel} {
-		if node.GetLabels()[key] == hostedNodeMark {
+		if node.GetLabels()[key] == facts.HostedNodeMark {
 			unstructured.RemoveNestedField(node.Object, "metadata", "labels", key)
 		}
 	}

@@ -1,12 +1,14 @@
 package openshift
 
 import (
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/util/cert"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
@@ -48,6 +50,8 @@ func TestOnStandInsForOpenShift(t *testing.T) {
 
 	t.Run("a part without an image names the variable", c.testImages)
 	t.Run("bad templates are refused by name", c.testBadTemplates)
+	t.Run("templates that change nothing are pointed out", c.testIdleTemplates)
+	t.Run("a bad schedule in status is replaced", c.testBadSchedule)
 	t.Run("boot images follow mirrors and architectures", c.testBootImages)
 	t.Run("seeded settings stay the user's", c.testSeeds)
 	t.Run("the cluster's TLS profile reaches every server", c.testTLSProfile)
@@ -122,6 +126,10 @@ func (c *openShift) testCustomHost(t *testing.T) {
 	c.AwaitField(t, route, "spec.host", usualHost)
 	h.Check(t, h.Contains(fmt.Sprint(c.Get(t, ingress).Object["status"]), "CustomHostUnusable"))
 
+	c.Patch(t, ingress, strings.Replace(fmt.Sprintf(choice, ""), "virtctl.example.org", "Virt_ctl.apps.example.com", 1))
+	c.awaitComponent(t, "cli-downloads", hcov1.ComponentDegraded, "Virt_ctl", "needs a DNS name")
+	c.AwaitField(t, route, "spec.host", usualHost)
+
 	// The Role is the one that OpenShift's ingress operator gives an entry's consuming users.
 	c.Create(t, h.Parse(t, `
 {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: grant, namespace: openshift-config},
@@ -133,13 +141,19 @@ func (c *openShift) testCustomHost(t *testing.T) {
 	c.Patch(t, ingress, fmt.Sprintf(choice, ", servingCertKeyPairSecret: {name: mine}"))
 	c.awaitComponent(t, "cli-downloads", hcov1.ComponentDegraded, "no Secret openshift-config/mine")
 	c.Create(t, h.Parse(t, `{apiVersion: v1, kind: Secret, metadata: {name: mine, namespace: openshift-config}, data: {tls.crt: Y3J0, tls.key: a2V5}}`)...)
+	c.awaitComponent(t, "cli-downloads", hcov1.ComponentDegraded, "does not hold a certificate and its key")
+	c.AwaitField(t, route, "spec.host", usualHost)
 
+	certificatePEM, keyPEM, err := cert.GenerateSelfSignedCertKey("virtctl.example.org", nil, nil)
+	h.Check(t, err)
+	certificate, key := base64.StdEncoding.EncodeToString(certificatePEM), base64.StdEncoding.EncodeToString(keyPEM)
+	c.Patch(t, kinds.Secret.Object("openshift-config", "mine"), fmt.Sprintf("data: {tls.crt: %s, tls.key: %s}", certificate, key))
 	copied := kinds.Secret.Object(h.Namespace, route.GetName()+"-tls")
 	c.AwaitField(t, route, "spec.host", "virtctl.example.org")
 	c.AwaitField(t, route, "spec.tls", map[string]any{
 		"termination": "edge", "insecureEdgeTerminationPolicy": "Redirect", "externalCertificate": map[string]any{"name": copied.GetName()},
 	})
-	c.AwaitField(t, copied, "data", map[string]any{"tls.crt": "Y3J0", "tls.key": "a2V5"})
+	c.AwaitField(t, copied, "data", map[string]any{"tls.crt": certificate, "tls.key": key})
 
 	c.Patch(t, ingress, "spec: {componentRoutes: null}")
 	c.AwaitField(t, route, "spec.host", usualHost)
@@ -153,7 +167,7 @@ func (c *openShift) testSingletons(t *testing.T) {
 	c.awaitComponent(t, "cli-downloads", hcov1.ComponentDegraded, "Ingress cluster")
 	c.awaitComponent(t, "console", hcov1.ComponentDegraded, "no Console.operator.openshift.io named cluster")
 	c.PatchStatus(t, network, "clusterNetwork: none")
-	c.awaitComponent(t, "console", hcov1.ComponentDegraded, "status.clusterNetwork of Network cluster")
+	c.awaitComponent(t, "console", hcov1.ComponentDegraded, "Network cluster is malformed: status.clusterNetwork")
 	for _, other := range c.AwaitAvailable(t).Components {
 		if other.State == hcov1.ComponentDegraded && other.Name != "console" && other.Name != "cli-downloads" {
 			t.Errorf("%s is degraded too: %s", other.Name, other.Message)
@@ -197,11 +211,15 @@ func (c *openShift) testHosted(t *testing.T) {
 	c.Patch(t, kinds.Node.Object("", "worker-0"), "metadata: {labels: {node-role.kubernetes.io/control-plane: set-to-allow-kubevirt-deployment}}")
 	c.Patch(t, kinds.Node.Object("", "worker-1"), "metadata: {labels: {node-role.kubevirt.io/control-plane: own}}")
 	c.Patch(t, infrastructure, `metadata: {labels: {hypershift.openshift.io/managed: "true"}}`)
-	c.PatchStatus(t, infrastructure, "controlPlaneTopology: External")
 	const label = " node-role.kubevirt.io/control-plane="
-	h.Eventually(t, func() error {
-		return h.Equal(c.marked(t), []string{"worker-0" + label + "set", "worker-1" + label + "own", "worker-2" + label + "set"})
-	})
+	become := func(topology string, labels ...string) {
+		c.PatchStatus(t, infrastructure, "controlPlaneTopology: "+topology)
+		h.Eventually(t, func() error { return h.Equal(c.marked(t), labels) })
+	}
+	hosted := []string{"worker-0" + label + "set", "worker-1" + label + "own", "worker-2" + label + "set"}
+	become("External", hosted...)
+	become("HighlyAvailable", "worker-1"+label+"own")
+	become("External", hosted...)
 }
 
 func (c *openShift) testQuiet(t *testing.T) {
