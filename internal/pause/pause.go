@@ -85,14 +85,18 @@ func (s Switch) edit(ctx context.Context, names []string, apply change) (changed
 }
 
 func (s Switch) editEntries(object jsontree.Object, names []string, apply change) (changed []string, err error) {
-	for _, name := range names {
-		if !slices.Contains(s.Known, name) {
-			return nil, fmt.Errorf("there is no component %q; the components are %s", name, strings.Join(s.Known, ", "))
-		}
-	}
 	states := map[any]hcov1.ComponentState{}
 	for _, status := range jsontree.Objects(object, "status.components") {
 		states[status["name"]] = hcov1.ComponentState(jsontree.Get[string](status, "state"))
+	}
+	for _, name := range names {
+		switch _, isListed := states[name]; {
+		case slices.Contains(s.Known, name):
+		case isListed:
+			return nil, fmt.Errorf("%s cannot be paused, as it has no operand; only these can: %s", name, strings.Join(s.Known, ", "))
+		default:
+			return nil, fmt.Errorf("there is no component %q; the components are %s", name, strings.Join(s.Known, ", "))
+		}
 	}
 	for _, name := range s.Known {
 		if len(names) > 0 && !slices.Contains(names, name) {

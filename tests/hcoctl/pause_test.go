@@ -21,6 +21,7 @@ func TestPauseAndResume(t *testing.T) {
 	u := userOf(t, c.Kubeconfig())
 
 	u.run(t, "", "pause kubvirt", 1, `no component "kubvirt"`, "kubevirt, cdi")
+	u.run(t, "", "pause aie-webhook", 1, "aie-webhook cannot be paused", "kubevirt, cdi")
 	u.run(t, "", "pause migration", 1, "is Removed")
 	u.run(t, "", "resume", 0, "Nothing to resume")
 	reader(t, c).run(t, "", "pause", 1, "forbidden")
