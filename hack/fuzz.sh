@@ -3,5 +3,5 @@
 set -euo pipefail
 
 grep -rEo --include '*_test.go' '^func Fuzz\w+' . | while IFS=': ' read -r file _ target; do
-	go test "$(dirname "$file")" -run '^$' -fuzz "^$target\$" -fuzztime "$1"
+	go test "$(dirname "$file")" -run '^$' -fuzz "^$target\$" -fuzztime "$1" -fuzzminimizetime 1s
 done

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -20,6 +21,8 @@ type Observer struct {
 	nodes        nodeWatch
 	installation installationWatch
 	certificate  certificateWatch
+
+	hasSeenOpenShift atomic.Bool
 }
 
 // Observe returns the cluster's facts. It fails rather than guess at one that changes an operand's spec.

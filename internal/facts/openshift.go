@@ -22,10 +22,12 @@ var deschedulerProfilesForVMs = []string{"KubeVirtRelieveAndMigrate", "DevKubeVi
 
 func (o *Observer) observeOpenShift(ctx context.Context, cluster *Cluster, has func(kinds.Kind) bool) error {
 	version, err := o.Cache.Get(ctx, kinds.ClusterVersion, "", "version")
-	if version == nil {
+	// Deleting it by mistake must not take network add-ons away from running VMs.
+	if err != nil || version == nil && (!has(kinds.ClusterVersion) || !o.hasSeenOpenShift.Load()) {
 		return err
 	}
 	cluster.OpenShift = true
+	o.hasSeenOpenShift.Store(true)
 	cluster.Console = has(kinds.ConsolePlugin) && has(kinds.ConsoleCLIDownload)
 	cluster.Perses = has(kinds.PersesDashboard) && has(kinds.PersesDatasource)
 	cluster.Hosted, cluster.Proxy, cluster.Ingress = o.observeHosted(ctx), o.observeProxy(ctx), o.observeIngress(ctx)

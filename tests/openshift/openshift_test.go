@@ -163,7 +163,8 @@ func (c *openShift) testCustomHost(t *testing.T) {
 func (c *openShift) testSingletons(t *testing.T) {
 	network := kinds.Network.Object("", "cluster")
 	c.Patch(t, ingress, "spec: {domain: [1]}")
-	c.Delete(t, console, kinds.DNS.Object("", "cluster"), kinds.ClusterProxy.Object("", "cluster"))
+	version := kinds.ClusterVersion.Object("", "version")
+	c.Delete(t, version, console, kinds.DNS.Object("", "cluster"), kinds.ClusterProxy.Object("", "cluster"))
 	c.awaitComponent(t, "cli-downloads", hcov1.ComponentDegraded, "Ingress cluster")
 	c.awaitComponent(t, "console", hcov1.ComponentDegraded, "no Console.operator.openshift.io named cluster")
 	c.PatchStatus(t, network, "clusterNetwork: none")
@@ -177,7 +178,7 @@ func (c *openShift) testSingletons(t *testing.T) {
 
 	c.Patch(t, ingress, "spec: {domain: apps.example.com}")
 	c.PatchStatus(t, network, `clusterNetwork: [{cidr: "fd01::/48"}]`)
-	c.Create(t, console)
+	c.Create(t, version, console)
 	c.AwaitField(t, console, "spec.plugins", []any{"kubevirt-plugin"})
 	c.AwaitField(t, kinds.ConfigMap.Object(h.Namespace, "kubevirt-ui-features"), "data.ipStackType", "IPv6SingleStack")
 	c.awaitComponent(t, "cli-downloads", hcov1.ComponentReady)
