@@ -69,13 +69,14 @@ func (r *reconciler) reconcile(ctx context.Context, own *resource) (reconcile.Re
 		}
 	default:
 		var wrote bool
-		if wrote, pass.Err = r.prepare(ctx, own, pass.Input); wrote || apply.IsOutrun(pass.Err) {
+		switch wrote, pass.Err = r.prepare(ctx, own, pass.Input); {
+		case wrote || apply.IsOutrun(pass.Err):
 			return afterWrite(pass.Err)
-		} else if apierrors.IsInternalError(pass.Err) && time.Since(r.started) < webhookGrace {
+		case apierrors.IsInternalError(pass.Err) && time.Since(r.started) < webhookGrace:
 			return reconcile.Result{RequeueAfter: firstRetry}, nil
-		} else if pass.Err != nil {
+		case pass.Err != nil:
 			pass.Outcomes = r.engine.Inspect(ctx, pass.Input) // No operand may exist without our finalizer.
-		} else {
+		default:
 			pass.Outcomes = r.engine.Converge(ctx, pass.Input)
 			pass.Err = r.tidy(ctx, pass.Input)
 		}

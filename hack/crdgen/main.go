@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -55,7 +56,7 @@ func run(apis, crds, reference string) error {
 }
 
 func runControllerGen(apis string) ([]*definition, error) {
-	command := exec.Command("controller-gen", "crd", "paths=./...", "output:stdout")
+	command := exec.CommandContext(context.Background(), "controller-gen", "crd", "paths=./...", "output:stdout")
 	command.Dir, command.Stderr = apis, os.Stderr
 	output, err := command.Output()
 	if err != nil {

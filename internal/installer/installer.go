@@ -78,7 +78,7 @@ func (i *Installer) Sync(ctx context.Context, c component.Component, in componen
 		report.Notes = append(report.Notes, p.unusedSettings())
 		return report, i.forget(ctx, c, &report)
 	case p.refusal != nil:
-		return report, nil
+		return report, nil //nolint:nilerr // The report has the refusal, which no retry would change.
 	case p.deployment != nil && !p.isMarked():
 		report.Recheck = time.Millisecond // Our own write wakes no pass.
 		report.Results, err = i.adopt(ctx, p)

@@ -19,14 +19,14 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
 )
 
-// badRelease is a fault that no retry mends.
-type badRelease struct{ error }
+// badReleaseError is a fault that no retry mends.
+type badReleaseError struct{ error }
 
 // strategyFor returns the strategy of a plan's step. Without one, the report says why.
 func (i *Installer) strategyFor(ctx context.Context, p plan, store store) (*installstrategy.Strategy, error) {
 	if version := i.Catalog.Find(p.Name, p.step); version != "" || p.isPushed(p.step) {
 		strategy, err := i.generate(ctx, p, cmp.Or(version, p.step), store)
-		if bad, isBad := errors.AsType[badRelease](err); isBad {
+		if bad, isBad := errors.AsType[badReleaseError](err); isBad {
 			store.report.Refusal, err = bad.error, nil
 		}
 		return strategy, err
@@ -75,7 +75,7 @@ func (i *Installer) generate(ctx context.Context, p plan, version string, store 
 		if err != nil {
 			return nil, err
 		} else if pushed == nil {
-			return nil, badRelease{fmt.Errorf("%s: there is no ConfigMap %s; store the release with `hcoctl catalog push`", p.setting("digest"), name)}
+			return nil, badReleaseError{fmt.Errorf("%s: there is no ConfigMap %s; store the release with `hcoctl catalog push`", p.setting("digest"), name)}
 		}
 		source += " " + name + " " + pushed.GetResourceVersion()
 		read = func() ([]*unstructured.Unstructured, error) { return catalog.Unpack(pushed, p.asked.Digest) }
@@ -92,7 +92,7 @@ func (i *Installer) generate(ctx context.Context, p plan, version string, store 
 		}
 	}
 	if store.fault != nil {
-		return nil, badRelease{fmt.Errorf("release %s of %s cannot be used: %w", version, p.Name, store.fault)}
+		return nil, badReleaseError{fmt.Errorf("release %s of %s cannot be used: %w", version, p.Name, store.fault)}
 	}
 	return store.generated, nil
 }

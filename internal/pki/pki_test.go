@@ -77,8 +77,8 @@ func TestRenewalNeverOutrunsClients(t *testing.T) {
 func TestUnpublishedCADoesNotSign(t *testing.T) {
 	first, _ := renew(t, pki.Set{}, policy, start, nil)
 	set := first
-	for _, hours := range []time.Duration{13, 25, 37, 47} {
-		now := start.Add(hours * time.Hour)
+	for _, hours := range []int{13, 25, 37, 47} {
+		now := start.Add(time.Duration(hours) * time.Hour)
 		set, _ = renew(t, set, policy, now, nil)
 		if err := verify(set, first.Bundle(), host, now); err != nil || !set.TrustedBy(first.Bundle()) {
 			t.Fatalf("after %d hours the first CA does not vouch for the certificate: %v", hours, err)

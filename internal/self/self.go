@@ -1,6 +1,7 @@
 // Package self holds the names by which the operator and the manifests that install it know each other.
 package self
 
+// What the operator and its manifests must agree on.
 const (
 	// Name is the value of our pods' label "name", and the name of our ServiceAccount, roles and webhook configurations.
 	Name = "hyperconverged-cluster-operator"

@@ -6,6 +6,7 @@ package settings
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -14,7 +15,7 @@ import (
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
-// OVSAnnotation, when it is "true", adds the Open vSwitch plugin to the network add-ons.
+// OVSAnnotation adds the Open vSwitch plugin to the network add-ons, when it is "true".
 const OVSAnnotation = "deployOVS"
 
 // Settings is a HyperConverged, as far as it could be read.
@@ -39,7 +40,7 @@ func Decode(object jsontree.Object) (Settings, error) {
 	if err := jsontree.Convert(conformed, settings.HyperConverged); err != nil {
 		return Settings{}, fmt.Errorf("decoding the HyperConverged: %w", err)
 	}
-	settings.Invalid = append(invalid, validate(&settings.Spec)...)
+	settings.Invalid = slices.Concat(invalid, validate(&settings.Spec))
 	settings.Harmless = validateGateNames(settings.Spec.FeatureGates)
 	return settings, nil
 }

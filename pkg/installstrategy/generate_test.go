@@ -81,9 +81,9 @@ func TestSettings(t *testing.T) {
 
 func TestRefusedReleases(t *testing.T) {
 	for more, want := range map[string]string{
-		"{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: b}}":          "Secret s has data",
-		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: disk, namespace: disk}}":  "ServiceAccount disk twice",
-		"{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: d}}":                      "DaemonSet d: it has no spec.template.spec",
+		"{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: b}}":             "Secret s has data",
+		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: disk, namespace: disk}}":     "ServiceAccount disk twice",
+		"{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: d}}":                         "DaemonSet d: it has no spec.template.spec",
 		`{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: "${A} ${B} ${C}"}}`: "ConfigMap c: there is no value for ${B}, ${C}",
 	} {
 		_, err := installstrategy.Generate(sample(t, "---\n"+more), installstrategy.Settings{Namespace: "ours", Values: map[string]string{"A": "a", "B": ""}})

@@ -107,12 +107,13 @@ func (s *syncer) sync(ctx context.Context, e *entry) error {
 		return err
 	}
 	live, err := s.Managed(ctx, kind, namespace, e.name.GetName())
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if live != nil && live.GetResourceVersion() == e.settledAt {
+	case live != nil && live.GetResourceVersion() == e.settledAt:
 		s.Results = append(s.Results, apply.Result{Live: live})
 		return nil
-	} else if live != nil && isWorkload(live) && apply.RecordOf(live).Asked == "" {
+	case live != nil && isWorkload(live) && apply.RecordOf(live).Asked == "":
 		if err := s.Absorb(ctx, live); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package operands
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -42,9 +43,7 @@ func With(releases catalog.Catalog) component.List {
 func defined(name string, d catalog.Definition) component.Component {
 	values := func(in component.Input) map[string]string {
 		values := map[string]string{"NAMESPACE": in.Namespace, "LOG_LEVEL": in.Spec.Components[name].LogLevel.Verbosity()}
-		for key, value := range in.Proxy() {
-			values[key] = value
-		}
+		maps.Copy(values, in.Proxy())
 		for key, image := range d.Images {
 			values[key] = in.Image(image)
 		}

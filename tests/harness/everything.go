@@ -3,7 +3,6 @@ package harness
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,7 +19,7 @@ func (c *Cluster) Everything(t testing.TB) []string {
 	for _, group := range served {
 		version, _ := schema.ParseGroupVersion(group.GroupVersion)
 		for _, resource := range group.APIResources {
-			if !slices.Contains(resource.Verbs, "watch") || strings.Contains("CustomResourceDefinition APIService Event IPAddress Endpoints", resource.Kind) && resource.Kind != "Service" {
+			if !slices.Contains(resource.Verbs, "watch") || slices.Contains([]string{"CustomResourceDefinition", "APIService", "Event", "IPAddress", "Endpoints"}, resource.Kind) {
 				continue
 			}
 			for _, object := range c.List(t, kinds.Kind{GroupVersionKind: version.WithKind(resource.Kind)}, "") {

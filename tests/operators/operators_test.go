@@ -17,8 +17,8 @@ import (
 )
 
 // smallCatalog has stand-ins for the releases of realCatalog.
-func smallCatalog(t *testing.T, more ...string) string {
-	return releases.Catalog(t, append(more, "kubevirt@v1.7.1", "kubevirt@v1.8.4", "kubevirt@v1.9.0", "cdi@v1.65.0", "cdi@v1.66.0", "cnao@v0.102.0", "aaq@v1.2.2")...)
+func smallCatalog(t *testing.T) string {
+	return releases.Catalog(t, "kubevirt@v1.7.1", "kubevirt@v1.8.4", "kubevirt@v1.9.0", "cdi@v1.65.0", "cdi@v1.66.0", "cnao@v0.102.0", "aaq@v1.2.2")
 }
 
 // realCatalog is the published releases where they are at hand.

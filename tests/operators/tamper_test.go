@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,7 +67,7 @@ func TestBadStrategiesAreReplaced(t *testing.T) {
 		}
 	}))
 	for _, write := range writes {
-		if strings.Contains("deployments clusterroles clusterrolebindings serviceaccounts", write.ObjectRef.Resource) {
+		if slices.Contains([]string{"deployments", "clusterroles", "clusterrolebindings", "serviceaccounts"}, write.ObjectRef.Resource) {
 			t.Errorf("on account of a bad strategy: %v", write)
 		}
 	}
