@@ -2,38 +2,33 @@ package controlplane
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"strconv"
 	"sync"
 )
 
-const loopback = "127.0.0.1"
+const (
+	loopback = "127.0.0.1"
+	// These lie below the ports that the system hands out, which anyone could be given before ours is bound.
+	firstPort, ports = 10000, 22000
+	attempts         = 100
+)
 
-// handedOut keeps freePort from giving a port twice before its first user has bound it.
+// handedOut keeps FreeAddress from giving a port twice before its first user has bound it.
 var handedOut sync.Map
 
-// freePort returns a loopback port that nothing listens on.
-func freePort() (int, error) {
-	for {
-		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(loopback)})
-		if err != nil {
-			return 0, fmt.Errorf("finding a free port: %w", err)
+// FreeAddress returns a loopback address, as host:port, that nothing listens on.
+func FreeAddress() (address string, err error) {
+	for range attempts {
+		port := firstPort + rand.IntN(ports)
+		if _, isTaken := handedOut.LoadOrStore(port, true); isTaken {
+			continue
 		}
-		port := listener.Addr().(*net.TCPAddr).Port
-		if err := listener.Close(); err != nil {
-			return 0, fmt.Errorf("releasing port %d: %w", port, err)
-		}
-		if _, taken := handedOut.LoadOrStore(port, true); !taken {
-			return port, nil
+		var listener *net.TCPListener
+		if listener, err = net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(loopback), Port: port}); err == nil {
+			return net.JoinHostPort(loopback, strconv.Itoa(port)), listener.Close()
 		}
 	}
-}
-
-// FreeAddress returns a freePort as host:port.
-func FreeAddress() (string, error) {
-	port, err := freePort()
-	if err != nil {
-		return "", err
-	}
-	return net.JoinHostPort(loopback, strconv.Itoa(port)), nil
+	return "", fmt.Errorf("finding a free port: %w", err)
 }

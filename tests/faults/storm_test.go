@@ -98,7 +98,8 @@ func (s *storm) run(happened *tally) {
 	s.AwaitAvailable(t)
 	h.Eventually(t, s.compareWithRender)
 	s.AwaitAvailable(t)
-	h.Check(t, h.Equal(s.RequestsDuring(t, func() {}), []h.Request{}))
+	// A watch that the storm broke can take half a minute to come back.
+	h.Eventually(t, func() error { return h.Equal(s.RequestsDuring(t, func() {}), []h.Request{}) })
 	h.Check(t, h.Equal(s.witness.claims.Load() > 0, true))
 	s.uninstall(vm)
 }
