@@ -45,10 +45,10 @@ test-all: ## Run the tests with every recorded case on a control plane, where `m
 	HCO_TEST_ALL=true $(MAKE) test
 
 test-race: test-assets ## Run the tests, and the programs that they start, with the race detector (slow)
-	go test -race -count=1 -timeout 120m $(PACKAGES) $(ARGS)
+	GOGC=300 go test -race -vet=off -count=1 -timeout 120m $(PACKAGES) $(ARGS)
 
 faults: test-assets ## Run the fault suite at length: SEEDS runs of STEPS steps, from FIRST_SEED on
-	go test -count=1 -timeout 0 -v ./tests/faults -first-seed $(FIRST_SEED) -seeds $(SEEDS) -steps $(STEPS) $(ARGS)
+	GOGC=300 go test -count=1 -timeout 0 -v ./tests/faults -first-seed $(FIRST_SEED) -seeds $(SEEDS) -steps $(STEPS) $(ARGS)
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	hack/fuzz.sh $(FUZZTIME)

@@ -5,16 +5,19 @@ import (
 	"slices"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
-
-	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // Everything names each object in the cluster, but for CRDs and what the API server makes by itself.
 func (c *Cluster) Everything(t testing.TB) []string {
 	served, err := discovery.NewDiscoveryClientForConfigOrDie(c.Config()).ServerPreferredResources()
-	Check(t, err)
+	if !discovery.IsGroupDiscoveryFailedError(err) {
+		Check(t, err)
+	}
 	var names []string
 	for _, group := range served {
 		version, _ := schema.ParseGroupVersion(group.GroupVersion)
@@ -22,7 +25,12 @@ func (c *Cluster) Everything(t testing.TB) []string {
 			if !slices.Contains(resource.Verbs, "watch") || slices.Contains([]string{"CustomResourceDefinition", "APIService", "Event", "IPAddress", "Endpoints"}, resource.Kind) {
 				continue
 			}
-			for _, object := range c.List(t, kinds.Kind{GroupVersionKind: version.WithKind(resource.Kind)}, "") {
+			list := &unstructured.UnstructuredList{}
+			list.SetGroupVersionKind(version.WithKind(resource.Kind))
+			if err := c.Client.List(t.Context(), list); !meta.IsNoMatchError(err) { // Discovery lags behind a CRD's deletion.
+				Check(t, client.IgnoreNotFound(err))
+			}
+			for _, object := range list.Items {
 				if object.GetNamespace() == "kube-system" {
 					continue
 				}
