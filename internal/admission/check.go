@@ -33,6 +33,7 @@ func (w Write) Check() Verdict {
 		verdict = verdict.excusing(w.problemsOf(*w.Old).Errors)
 	}
 	verdict.add(w.newlyIdle())
+	verdict.add(w.checkPools())
 	if isV1beta1(w.Submitted) {
 		verdict = verdict.inV1beta1()
 		verdict.add(checkV1beta1(w.Submitted))

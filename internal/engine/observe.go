@@ -19,6 +19,14 @@ import (
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
+// Observe gathers, from the cache, all that rendering needs for a v1 HyperConverged, which may be nil. The settings
+// include what a fleet's plugins turn on. After an error the input still has its settings, unless it is those that
+// could not be read.
+func (e *Engine) Observe(ctx context.Context, hyperConverged jsontree.Object) (component.Input, error) {
+	in, _, err := e.observeWithPlugins(ctx, hyperConverged)
+	return in, err
+}
+
 // observe is Observe without the fleet.
 func (e *Engine) observe(ctx context.Context, hyperConverged jsontree.Object) (component.Input, error) {
 	if hyperConverged == nil {

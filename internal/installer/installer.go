@@ -31,6 +31,8 @@ type Installer struct {
 	stores sync.Map
 	// ownDeployment outlasts its deletion, or the last seconds of our pod would restart every operator.
 	ownDeployment atomic.Pointer[unstructured.Unstructured]
+	// releaseChecks holds a func() error for each COMPONENT@VERSION.
+	releaseChecks sync.Map
 }
 
 // Report is how one operator stands after a call.

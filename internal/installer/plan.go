@@ -40,6 +40,8 @@ type plan struct {
 	mode hcov1.OperatorMode
 	// step is the version to install now, and next the one that follows on the way to goal.
 	step, next, goal string
+	// later lists the steps after next.
+	later []string
 	// hold is why next has to wait.
 	hold    string
 	refusal error
@@ -75,7 +77,7 @@ func (i *Installer) plan(ctx context.Context, c component.Component, in componen
 		p.mode, p.refusal = in.Recorded(c.Name).Operator, fmt.Errorf(
 			"%s: %s runs in namespace %s, and only an operator in %s can be adopted; remove it, or choose External",
 			p.setting("operator"), apply.Describe(p.elsewhere), p.elsewhere.GetNamespace(), i.Namespace)
-	} else if err := p.chooseVersion(); err != nil {
+	} else if err := cmp.Or(p.chooseVersion(), i.checkLaterSteps(&p)); err != nil {
 		p.refusal = fmt.Errorf("%s: %w", p.setting("version"), err)
 	}
 	return p, nil
@@ -177,7 +179,7 @@ func (p *plan) chooseVersion() error {
 	}
 	route, err := rule.Route(from, p.goal, p.releases)
 	if err == nil {
-		p.next = route[0]
+		p.next, p.later = route[0], route[1:]
 	}
 	return err
 }

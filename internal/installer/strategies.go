@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -60,6 +61,27 @@ func (p plan) checkVersion(release installstrategy.Release) error {
 		return fmt.Errorf("%w; remove %s, which pins that release, or push the right one", err, p.setting("digest"))
 	}
 	return err
+}
+
+// checkLaterSteps keeps an upgrade from starting if it could not end, as no step can be taken back. The catalog does
+// not change while we run, so each release is read once.
+func (i *Installer) checkLaterSteps(p *plan) error {
+	for _, version := range p.later {
+		if p.isPushed(version) { // That was checked when it was pushed.
+			continue
+		}
+		check, _ := i.releaseChecks.LoadOrStore(p.Name+"@"+version, sync.OnceValue(func() (err error) {
+			release := installstrategy.Release{Component: p.Name, Version: version, Deployment: p.Operator.Deployment}
+			if release.Objects, err = i.Catalog.Read(p.Name, version); err != nil {
+				return err
+			}
+			return p.checkVersion(release)
+		}))
+		if err := check.(func() error)(); err != nil {
+			return fmt.Errorf("release %s of %s cannot be used: %w", version, p.Name, err)
+		}
+	}
+	return nil
 }
 
 // generate remembers its last result, good or bad, since parsing a release costs more than all the rest of a pass.

@@ -96,3 +96,15 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	c.Patch(t, h.HC(), oldest)
 	c.AwaitAvailable(t)
 }
+
+func TestABrokenLastStepKeepsTheFirstFromStarting(t *testing.T) {
+	c, dir := bare(t, true), smallCatalog(t)
+	releases.Write(t, dir, "kubevirt/v1.9.0/operator.yaml", "kind: [unclosed\n")
+	c.RunOperator(t, nil, "--catalog-dir="+dir)
+	c.Install(t, oldest)
+	c.Patch(t, h.HC(), "spec: {components: {kubevirt: {version: v1.9.0}}}")
+	c.AwaitStatus(t, func(s h.Status) error {
+		return s.Shows("kubevirt", hcov1.ComponentDegraded, "kubevirt/v1.9.0/operator.yaml:")
+	})
+	h.Check(t, h.Contains(imageOf(c.Get(t, deployment("virt-operator"))), "v1.7.1"))
+}

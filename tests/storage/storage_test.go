@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
@@ -154,6 +156,8 @@ func (c cluster) testHostPath(t *testing.T) {
 	c.AwaitField(t, class, "parameters.storagePool", "fast")
 	c.AwaitField(t, resource, "spec.storagePools", []any{jsontree.Object{"name": "fast", "path": "/var/fast"}})
 	c.awaitState(t, "hostpath", hcov1.ComponentReady)
+	c.Patch(t, h.HC(), "spec: {storage: {hostPathPools: [{name: fast, path: /var/elsewhere}]}}", client.DryRunAll)
+	h.Check(t, h.Contains(fmt.Sprint(c.Warnings()), "pool fast is removed or moved; disks in /var/fast"))
 
 	c.PatchStatus(t, resource, `{observedVersion: v0.1.0, targetVersion: v9.0.0, conditions: [{type: Available, status: 'True'},
   {type: Progressing, status: 'True'}, {type: Degraded, status: 'True', reason: UpgradeStarted}]}`)
