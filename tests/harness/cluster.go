@@ -66,10 +66,13 @@ type Cluster struct {
 	services    *endpoints
 }
 
+// discardLog keeps controller-runtime from complaining that it has no log.
+var discardLog = sync.OnceFunc(func() { log.SetLogger(logr.Discard()) })
+
 // Start returns a running cluster, with no operator yet.
 func Start(t testing.TB, options Options) *Cluster {
 	t.Helper()
-	log.SetLogger(logr.Discard()) // Or controller-runtime complains that it has no log.
+	discardLog()
 	c := &Cluster{namespace: cmp.Or(options.Namespace, Namespace), auditLog: filepath.Join(t.TempDir(), "audit.log"), warnings: &warnings{}}
 	plane := controlplane.Options{AuditLogPath: c.auditLog, CRDs: options.CRDs, APIServerFlags: map[string]string{
 		"enable-admission-plugins": "OwnerReferencesPermissionEnforcement",
