@@ -48,7 +48,11 @@ func imagesIn(dir string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return releases.Images()
+	list, err := releases.Images()
+	for _, gap := range list.Gaps {
+		fmt.Fprintln(os.Stderr, "packgen: warning:", gap)
+	}
+	return list.Images, err
 }
 
 // destinations that are empty are not written.

@@ -9,65 +9,62 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 )
 
-// kubeVirtImages are those that virt-operator runs from beside its own, with its own tag. No manifest names them.
-var kubeVirtImages = []string{
-	"virt-api", "virt-controller", "virt-handler", "virt-launcher", "virt-exportproxy", "virt-exportserver",
-	"virt-synchronization-controller", "libguestfs-tools", "pr-helper", "sidecar-shim",
+// ImageList is what some releases run. Both parts are sorted.
+type ImageList struct {
+	Images []string
+	// Gaps has a sentence for each image that cannot be named in full.
+	Gaps []string
 }
 
-// Images returns, sorted, every image that the releases run. Each is a COMPONENT or a COMPONENT@VERSION, and none
-// stands for all.
-func (c Catalog) Images(releases ...string) ([]string, error) {
+// Images lists what the releases run. Each is a COMPONENT or a COMPONENT@VERSION, and none stands for all.
+func (c Catalog) Images(releases ...string) (ImageList, error) {
 	if len(releases) == 0 {
 		releases = c.Components()
 	}
-	var images []string
+	var list ImageList
 	for _, release := range releases {
 		name, version, hasVersion := strings.Cut(release, "@")
 		versions := slices.DeleteFunc(slices.Clone(c.Versions(name)), func(v string) bool { return hasVersion && v != c.Find(name, version) })
 		if len(versions) == 0 {
-			return nil, fmt.Errorf("the catalog has no release %s", release)
+			return ImageList{}, fmt.Errorf("the catalog has no release %s", release)
 		}
 		for _, version := range versions {
-			more, err := c.imagesOf(name, version)
-			if err != nil {
-				return nil, err
+			if err := c.addImages(&list, name, version); err != nil {
+				return ImageList{}, err
 			}
-			images = append(images, more...)
 		}
 	}
-	slices.Sort(images)
-	return slices.DeleteFunc(slices.Compact(images), func(image string) bool { return image == "" || strings.Contains(image, "${") }), nil
+	slices.Sort(list.Images)
+	slices.Sort(list.Gaps)
+	return ImageList{
+		Images: slices.DeleteFunc(slices.Compact(list.Images), func(image string) bool { return image == "" || strings.Contains(image, "${") }),
+		Gaps:   slices.Compact(list.Gaps),
+	}, nil
 }
 
-func (c Catalog) imagesOf(component, version string) ([]string, error) {
+func (c Catalog) addImages(list *ImageList, component, version string) error {
 	objects, err := c.Read(component, version)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var images []string
 	definition, err := c.Definition(component)
 	if err != nil {
-		return nil, err
+		return err
 	} else if definition != nil {
-		images = slices.Collect(maps.Values(definition.Images))
+		list.Images = slices.AppendSeq(list.Images, maps.Values(definition.Images))
 	}
 	for _, object := range objects {
 		pod := jsontree.Get[jsontree.Object](object.Object, "spec.template.spec")
 		for _, container := range slices.Concat(jsontree.Objects(pod, "initContainers"), jsontree.Objects(pod, "containers")) {
-			images = append(images, jsontree.Get[string](container, "image"))
+			env := map[string]string{}
 			for _, variable := range jsontree.Objects(container, "env") {
-				name, image := jsontree.Get[string](variable, "name"), jsontree.Get[string](variable, "value")
-				if strings.HasSuffix(name, "_IMAGE") {
-					images = append(images, image)
-				}
-				if prefix, tag, isTagged := strings.Cut(image, "virt-operator:"); isTagged && name == "VIRT_OPERATOR_IMAGE" {
-					for _, sibling := range kubeVirtImages {
-						images = append(images, prefix+sibling+":"+tag)
-					}
+				if name := jsontree.Get[string](variable, "name"); strings.HasSuffix(name, "_IMAGE") {
+					env[name] = jsontree.Get[string](variable, "value")
 				}
 			}
+			list.Images = slices.AppendSeq(append(list.Images, jsontree.Get[string](container, "image")), maps.Values(env))
+			list.addKubeVirt(version, env)
 		}
 	}
-	return images, nil
+	return nil
 }

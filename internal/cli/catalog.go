@@ -139,14 +139,19 @@ func (p *program) catalogImages() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		images, err := releases.Images(wishes...)
+		list, err := releases.Images(wishes...)
+		if err != nil {
+			return err
+		}
+		images := list.Images
 		if len(wishes) == 0 {
 			images = slices.AppendSeq(slices.AppendSeq(images, maps.Values(config.ShippedImages())), maps.Values(tenant.Images()))
 		}
-		if err == nil {
-			fmt.Fprintln(p.Out, strings.Join(slices.Compact(slices.Sorted(slices.Values(images))), "\n"))
+		fmt.Fprintln(p.Out, strings.Join(slices.Compact(slices.Sorted(slices.Values(images))), "\n"))
+		for _, gap := range list.Gaps {
+			fmt.Fprintln(p.ErrOut, "warning:", gap)
 		}
-		return err
+		return nil
 	}
 	return command
 }

@@ -123,10 +123,4 @@ func TestSandboxWithACatalog(t *testing.T) {
 	command.Env = h.AssetsEnv()
 	output, err := command.CombinedOutput()
 	h.Check(t, errors.Join(err, h.Contains(string(output), "Deployment virt-operator", "to report v1.8.4", "Every check passed")))
-
-	output, err = exec.CommandContext(t.Context(), h.Binary(t, "hcoctl"), "catalog", "images", "--catalog-dir", dir).Output()
-	h.Check(t, errors.Join(err, h.Contains(string(output), "operator:v1.8.4\n", "virtio-container-disk")))
-	if strings.Contains(dir, "reference") {
-		h.Check(t, h.Contains(string(output), "quay.io/kubevirt/virt-launcher:v1.8.4\n", "coredns@sha256"))
-	}
 }

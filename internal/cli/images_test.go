@@ -1,0 +1,56 @@
+package cli_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/pull"
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+)
+
+// listKubeVirtImages runs `catalog images` on a stand-in for a release, with more variables for its operator.
+func listKubeVirtImages(t *testing.T, version, env string) result {
+	dir := t.TempDir()
+	write(t, dir, "kubevirt/"+version+"/operator.yaml", fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: virt-operator},
+  spec: {template: {spec: {containers: [{image: &own "example.org/virt-operator:%s", env: [{name: VIRT_OPERATOR_IMAGE, value: *own}, %s]}]}}}}`, version, env))
+	return run(t, "", "catalog", "images", "kubevirt", "--catalog-dir", dir).expect(t, 0)
+}
+
+func TestKubeVirtsTemplateImages(t *testing.T) {
+	const named = "{name: VIRT_TEMPLATE_APISERVER_IMAGE, value: own/template-a}, {name: VIRT_TEMPLATE_CONTROLLER_IMAGE, value: own/template-c}"
+	for name, test := range map[string]struct {
+		version, env, want string
+		warnings           int
+	}{
+		"before they existed":   {version: "v1.7.1"},
+		"with their own tag":    {version: "v1.8.4", want: "example.org/virt-template-apiserver:v0.1.8 example.org/virt-template-controller:v0.1.8"},
+		"a version without a v": {version: "1.9.0", want: "example.org/virt-template-apiserver:v0.2.2 example.org/virt-template-controller:v0.2.2"},
+		"an unknown tag":        {version: "v1.99.0", warnings: 2},
+		"named by the release":  {version: "v1.99.0", env: named, want: "own/template-a own/template-c"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			listed := listKubeVirtImages(t, test.version, test.env).expect(t, 0, "example.org/virt-launcher:"+test.version+"\n")
+			templates := slices.DeleteFunc(strings.Fields(listed.out), func(image string) bool { return !strings.Contains(image, "template") })
+			h.Check(t, h.Equal(strings.Join(templates, " "), test.want))
+			h.Check(t, h.Equal(strings.Count(listed.errOut, "warning: KubeVirt v1.99.0 also runs example.org/virt-template-"), test.warnings))
+		})
+	}
+}
+
+func TestEveryImageOfTheIndexedKubeVirtsIsKnown(t *testing.T) {
+	index, err := pull.ReadIndex("")
+	h.Check(t, err)
+	releases, err := index.Select([]string{"kubevirt"})
+	h.Check(t, err)
+	for _, release := range releases {
+		h.Check(t, h.Equal(listKubeVirtImages(t, release.Version, "").errOut, ""))
+	}
+}
+
+func TestImagesOfThePublishedReleases(t *testing.T) {
+	listed := run(t, "", "catalog", "images", "--catalog-dir", h.Recorded(t, "releases")).expect(t, 0,
+		"quay.io/kubevirt/virt-launcher:v1.8.4\n", "quay.io/kubevirt/virt-template-controller:v0.2.2\n", "coredns@sha256", "virtio-container-disk")
+	h.Check(t, h.Equal(listed.errOut, ""))
+}
