@@ -13,6 +13,7 @@ linters:
     - durationcheck
     - errname
     - errorlint
+    - forbidigo
     - gocognit
     - gocritic
     - intrange
@@ -35,6 +36,11 @@ linters:
     errcheck:
       # A command has nowhere to report that its terminal is gone.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^dynamic\.(Namespaceable)?ResourceInterface\.(Create|Update|Patch|Apply|Delete)
+          msg: the operator writes through internal/apply
     gocognit:
       min-complexity: 30
     modernize:
@@ -46,6 +52,10 @@ linters:
   exclusions:
     generated: strict
     presets: [std-error-handling]
+    rules:
+      # Besides the writers themselves, these act for the admin or play another program.
+      - path: ^(internal/(apply|pause|sandbox|setup|standin)|tests)/|_test\.go$
+        linters: [forbidigo]
 
 formatters:
   enable: [gofmt, goimports]

@@ -55,7 +55,7 @@ func (r *reconciler) tidy(ctx context.Context, in component.Input) error {
 	}
 	from, err := upgrade.From(in)
 	if err == nil {
-		err = upgrade.RemoveLeftovers(ctx, r.engine.Writer().Cache, in, from)
+		err = upgrade.RemoveLeftovers(ctx, r.engine.Writer(), in, from)
 	}
 	if err == nil {
 		r.tidied = name

@@ -8,15 +8,16 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/engine"
 	"github.com/hyperconverged-operator/hyperconverged/internal/events"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/metrics"
+	"github.com/hyperconverged-operator/hyperconverged/internal/recheck"
 	"github.com/hyperconverged-operator/hyperconverged/internal/report"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 type reconciler struct {
@@ -29,35 +30,31 @@ type reconciler struct {
 }
 
 // webhookGrace is how long after our start the API server may fail to reach our webhooks before status says so.
-const webhookGrace = 20 * time.Second
+const webhookGrace, webhookRetry = 20 * time.Second, 100 * time.Millisecond
 
-// atOnce asks for a pass that our own write calls for. Such a write need not wake us, as the cache has it first.
-var atOnce = reconcile.Result{RequeueAfter: time.Millisecond}
-
-// Reconcile is one pass: observe, apply, report.
-func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+// reconcile is one pass: observe, apply, report.
+func (r *reconciler) reconcile(ctx context.Context) (delay time.Duration, err error) {
 	store, err := r.engine.Writer().Cache.Objects(ctx, watch.Query{Kind: kinds.HyperConverged})
 	if watch.IsNotServed(err) {
 		return r.reconcileAbsent(ctx)
 	} else if err != nil {
-		return reconcile.Result{}, err
+		return 0, err
 	}
-	own := &resource{store: store, cache: r.engine.Writer().Cache, live: store.Get(request.Namespace, request.Name)}
+	own := &resource{store: store, cache: r.engine.Writer().Cache, live: store.Get(r.engine.Namespace(), hcov1.Name)}
 	misplaced := r.refuseOthers(ctx, own)
 
-	var result reconcile.Result
 	if own.live == nil || isReleased(own.live) {
-		result, err = r.reconcileAbsent(ctx)
+		delay, err = r.reconcileAbsent(ctx)
 	} else {
-		result, err = r.reconcile(ctx, own)
+		delay, err = r.reconcilePresent(ctx, own)
 	}
-	return result, errors.Join(err, misplaced)
+	return delay, errors.Join(err, misplaced)
 }
 
-func (r *reconciler) reconcile(ctx context.Context, own *resource) (reconcile.Result, error) {
+func (r *reconciler) reconcilePresent(ctx context.Context, own *resource) (time.Duration, error) {
 	var pass report.Pass
 	if pass.Input, pass.Err = r.engine.Observe(ctx, own.live.Object); pass.HyperConverged == nil {
-		return reconcile.Result{}, pass.Err
+		return 0, pass.Err
 	}
 
 	switch {
@@ -65,15 +62,15 @@ func (r *reconciler) reconcile(ctx context.Context, own *resource) (reconcile.Re
 	case pass.DeletionTimestamp != nil:
 		pass.Outcomes, pass.Blocked = r.engine.Uninstall(ctx, pass.Input)
 		if pass.Blocked == nil && engine.IsGone(pass.Outcomes) {
-			return afterWrite(own.release(ctx))
+			return recheck.AfterWrite(own.release(ctx))
 		}
 	default:
 		var wrote bool
 		switch wrote, pass.Err = r.prepare(ctx, own, pass.Input); {
 		case wrote || apply.IsOutrun(pass.Err):
-			return afterWrite(pass.Err)
+			return recheck.AfterWrite(pass.Err)
 		case apierrors.IsInternalError(pass.Err) && time.Since(r.started) < webhookGrace:
-			return reconcile.Result{RequeueAfter: firstRetry}, nil
+			return webhookRetry, nil
 		case pass.Err != nil:
 			pass.Outcomes = r.engine.Inspect(ctx, pass.Input) // No operand may exist without our finalizer.
 		default:
@@ -84,48 +81,36 @@ func (r *reconciler) reconcile(ctx context.Context, own *resource) (reconcile.Re
 
 	wrote, err := r.report(ctx, own, pass)
 	if failure := pass.Retryable(); failure != nil {
-		return reconcile.Result{}, failure
+		return 0, failure
 	} else if wrote || err != nil {
-		return afterWrite(err)
+		return recheck.AfterWrite(err)
 	}
 	return next(pass), nil
 }
 
 // reconcileAbsent keeps what stands without a HyperConverged. It deletes nothing else: only the finalizer may.
-func (r *reconciler) reconcileAbsent(ctx context.Context) (reconcile.Result, error) {
+func (r *reconciler) reconcileAbsent(ctx context.Context) (time.Duration, error) {
 	in, err := r.engine.Observe(ctx, nil)
 	if err != nil {
-		return reconcile.Result{}, err
+		return 0, err
 	}
 	pass := report.Pass{Input: in, Outcomes: r.engine.Inspect(ctx, in)}
 	r.metrics.Publish(in, nil)
 	r.announceWrites(ctx, nil, pass)
 	if err := pass.Retryable(); err != nil {
-		return reconcile.Result{}, err
+		return 0, err
 	}
 	return next(pass), nil
 }
 
-func next(pass report.Pass) reconcile.Result {
-	var soonest report.Outcome
+func next(pass report.Pass) (soonest time.Duration) {
 	for _, outcome := range pass.Outcomes {
 		if outcome.Wrote() && pass.IsUpgrading() {
-			return atOnce
+			return recheck.AtOnce
 		}
-		soonest.RecheckIn(outcome.Recheck)
+		soonest = recheck.Sooner(soonest, outcome.Recheck)
 	}
-	return reconcile.Result{RequeueAfter: soonest.Recheck}
-}
-
-// afterWrite follows a write to the HyperConverged. If that was outrun, the watch brings what outran it.
-func afterWrite(err error) (reconcile.Result, error) {
-	switch {
-	case apply.IsOutrun(err):
-		return reconcile.Result{RequeueAfter: time.Second}, nil
-	case err != nil:
-		return reconcile.Result{}, err
-	}
-	return atOnce, nil
+	return soonest
 }
 
 // isReleased reports whether a HyperConverged only waits for other people's finalizers.

@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/clock"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
@@ -24,7 +22,6 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/loop"
 	"github.com/hyperconverged-operator/hyperconverged/internal/metrics"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
-	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 // FinalizerName keeps a deleted TenantCluster until its load balancers have been removed.
@@ -34,9 +31,9 @@ const FinalizerName = "tenancy.hco.kubevirt.io/cleanup"
 // watches nothing else.
 func RegisterReconciler(mgr manager.Manager, platform *engine.Engine, releases catalog.Catalog, recorder events.Recorder, collector *metrics.Tenants) error {
 	d := &dispatcher{engine: platform, catalog: releases, events: recorder, metrics: collector, workers: map[types.NamespacedName]*worker{}}
-	return mgr.Add(manager.RunnableFunc(func(lifetime context.Context) error {
-		lifetime = log.IntoContext(lifetime, mgr.GetLogger().WithName("tenantcluster"))
-		defer collector.Follow(nil)
+	begin := func(lifetime context.Context, _ func()) {
+		context.AfterFunc(lifetime, func() { collector.Follow(nil) })
+		d.start = func(key types.NamespacedName) *worker { return startWorker(lifetime, d, key) }
 		d.connect = sync.OnceValue(func() error {
 			// A cache of its own keeps tenants' pods from waking the platform's passes.
 			cache, err := watch.NewCache(lifetime, mgr.GetConfig())
@@ -46,13 +43,9 @@ func RegisterReconciler(mgr manager.Manager, platform *engine.Engine, releases c
 			}
 			return err
 		})
-		passes := loop.New("following TenantClusters", clock.RealClock{}, func(ctx context.Context) (time.Time, error) {
-			return time.Time{}, d.dispatch(ctx, lifetime)
-		})
-		platform.Writer().Cache.Subscribe(passes.Wake)
-		passes.Run(lifetime)
-		return nil
-	}))
+	}
+	pass := func(ctx context.Context) (time.Duration, error) { return 0, d.dispatch(ctx) }
+	return loop.Controller{Name: "tenantcluster", Cache: platform.Writer().Cache, Begin: begin, Pass: pass}.AddTo(mgr)
 }
 
 // dispatcher keeps one worker for each TenantCluster, and holds what they share.
@@ -61,6 +54,7 @@ type dispatcher struct {
 	catalog catalog.Catalog
 	events  events.Recorder
 	metrics *metrics.Tenants
+	start   func(types.NamespacedName) *worker
 	// connect sets host, which writes to this cluster.
 	connect func() error
 	host    apply.Writer
@@ -80,7 +74,7 @@ type platform struct {
 	digest string
 }
 
-func (d *dispatcher) dispatch(ctx, lifetime context.Context) error {
+func (d *dispatcher) dispatch(ctx context.Context) error {
 	tenants, err := d.engine.Writer().Cache.Objects(ctx, watch.Query{Kind: kinds.TenantCluster})
 	if watch.IsNotServed(err) {
 		return nil
@@ -112,7 +106,7 @@ func (d *dispatcher) dispatch(ctx, lifetime context.Context) error {
 		key := types.NamespacedName{Namespace: live.GetNamespace(), Name: live.GetName()}
 		w := d.workers[key]
 		if w == nil {
-			w = d.start(lifetime, key)
+			w = d.start(key)
 			d.workers[key] = w
 		}
 		if news := live.GetResourceVersion() + current.digest; news != w.told {
@@ -124,16 +118,10 @@ func (d *dispatcher) dispatch(ctx, lifetime context.Context) error {
 }
 
 func (d *dispatcher) observe(ctx context.Context) *platform {
-	var hyperConverged jsontree.Object
-	store, err := d.engine.Writer().Cache.Objects(ctx, watch.Query{Kind: kinds.HyperConverged})
-	if err != nil && !watch.IsNotServed(err) {
-		return &platform{err: err}
-	} else if err == nil {
-		if live := store.Get(d.engine.Namespace(), hcov1.Name); live != nil {
-			hyperConverged = live.Object
-		}
+	in, err := d.engine.ObserveStored(ctx)
+	if watch.IsNotServed(err) {
+		in, err = d.engine.Observe(ctx, nil)
 	}
-	in, err := d.engine.Observe(ctx, hyperConverged)
 	if err != nil {
 		return &platform{err: err}
 	}

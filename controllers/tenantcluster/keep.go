@@ -20,42 +20,45 @@ import (
 // keep takes a part one step towards what is asked. Requests to the tenant are made under inTenant.
 func (p *pass) keep(ctx, inTenant context.Context, part *part) {
 	switch {
-	case p.isRevoked(part), part.name == tenant.CloudProvider && !part.isWanted:
-		if part.isWanted {
-			part.problem = fmt.Errorf("the catalog has no driver %q that can be hosted", part.name)
-		}
+	case p.isRevoked(part) && part.isWanted:
+		part.problem = fmt.Errorf("the catalog has no driver %q that can be hosted", part.name)
 		p.stopHere(ctx, part)
-		part.isGone = !part.isWanted && part.failure == nil
-		return
+	case p.isRevoked(part), part.name == tenant.CloudProvider && !part.isWanted:
+		p.stopHere(ctx, part)
+		part.isGone = part.failure == nil
 	case p.unusable != nil:
 		// Its pods would read the Secret as it is now, and run whatever that names.
 		part.problem = p.unusable
 		p.stopHere(ctx, part)
-		return
+	default:
+		p.keepRendered(ctx, inTenant, part)
 	}
+}
+
+func (p *pass) keepRendered(ctx, inTenant context.Context, part *part) {
 	if part.problem = p.render(part); part.problem != nil {
 		part.isGone = !part.isWanted && part.existing == nil
-		return
-	}
-	if part.Guest == nil {
+	} else if part.Guest == nil {
 		p.keepHere(ctx, part)
+	} else if err := p.reach(); err == nil {
+		p.keepInBoth(ctx, inTenant, part)
+	} else if !errors.Is(err, guest.ErrConnecting) {
+		p.keepWithoutTenant(ctx, part, err)
+	}
+}
+
+// keepWithoutTenant goes by what was last known of a tenant that cannot be reached.
+func (p *pass) keepWithoutTenant(ctx context.Context, part *part, cause error) {
+	if recorded := p.recorded(part); recorded != nil && recorded.Reason == driver.ReasonForeign {
+		part.problem, part.isGone = driver.ForeignError{Name: part.CSIDriver}, !part.isWanted
 		return
 	}
-
-	wasForeign := p.recorded(part) != nil && p.recorded(part).Reason == driver.ReasonForeign
-	if err := p.reach(); errors.Is(err, guest.ErrConnecting) {
-		return
-	} else if err != nil && wasForeign {
-		part.problem = driver.ForeignError{Name: part.CSIDriver}
-		part.isGone = !part.isWanted
-		return
-	} else if err != nil {
-		if part.problem = (unreachableError{err}); part.isWanted || part.existing != nil {
-			p.keepHere(ctx, part)
-		}
-		return
+	if part.problem = (unreachableError{cause}); part.isWanted || part.existing != nil {
+		p.keepHere(ctx, part)
 	}
+}
 
+func (p *pass) keepInBoth(ctx, inTenant context.Context, part *part) {
 	own, err := p.guestInventory(inTenant, part)
 	if part.failure = err; err != nil {
 		if part.existing != nil {
@@ -148,7 +151,7 @@ func (p *pass) guestInventory(ctx context.Context, part *part) ([]*unstructured.
 		kind, err := p.there.KindOf(ctx, object)
 		if err != nil && !watch.IsNotServed(err) {
 			return nil, p.there.explain("looking for "+object.GetKind(), err)
-		} else if err == nil && !holdsData(object) && !slices.Contains(searched, kind) {
+		} else if err == nil && !apply.HoldsData(object) && !slices.Contains(searched, kind) {
 			searched = append(searched, kind)
 		}
 	}

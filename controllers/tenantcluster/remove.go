@@ -13,13 +13,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/guest"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/tenant"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
 
 const (
@@ -145,17 +145,15 @@ func (p *pass) deleteExternalLoadBalancers(ctx context.Context) error {
 
 // deleteLoadBalancers chooses by the uid alone: a cluster's name can be another tenant's too.
 func (p *pass) deleteLoadBalancers(ctx context.Context, cluster dynamic.Interface, namespace string) error {
-	services := cluster.Resource(kinds.Service.Resource()).Namespace(namespace)
-	found, err := services.List(ctx, metav1.ListOptions{LabelSelector: tenant.UIDLabel + "=" + string(p.in.UID)})
+	services, err := watch.List(ctx, cluster, watch.Query{Kind: kinds.Service, Namespace: namespace, Labels: tenant.UIDLabel + "=" + string(p.in.UID)})
 	if err != nil {
-		return fmt.Errorf("listing load balancers: %w", err)
+		return err
 	}
-	for _, service := range found.Items {
-		err := services.Delete(ctx, service.GetName(), *metav1.NewPreconditionDeleteOptions(string(service.GetUID())))
-		if client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("deleting %s: %w", apply.Describe(&service), err)
+	for _, service := range services {
+		result, err := apply.Delete(ctx, cluster.Resource(kinds.Service.Resource()).Namespace(namespace), service)
+		if p.here.results = append(p.here.results, result); err != nil {
+			return err
 		}
-		p.here.results = append(p.here.results, apply.Result{Live: &service, Action: apply.Deleted})
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -45,9 +44,6 @@ func (s *site) find(ctx context.Context, desired *unstructured.Unstructured) (*u
 	kind, err := s.KindOf(ctx, desired)
 	var live *unstructured.Unstructured
 	if err == nil {
-		live, err = s.Managed(ctx, kind, desired.GetNamespace(), desired.GetName())
-	}
-	if live == nil && err == nil && s.serves(ctx, kind) {
 		live, err = s.Find(ctx, kind, desired.GetNamespace(), desired.GetName())
 	}
 	if watch.IsNotServed(err) {
@@ -56,18 +52,10 @@ func (s *site) find(ctx context.Context, desired *unstructured.Unstructured) (*u
 	return live, s.explain("reading "+apply.Describe(desired), err)
 }
 
-func (s *site) serves(ctx context.Context, kind kinds.Kind) bool {
-	if !kind.Is(kinds.Custom) {
-		return true
-	}
-	crds, err := s.Cache.CRDs(ctx)
-	return err != nil || crds.Get("", kind.CRD()) != nil
-}
-
 // checkFree returns a takenError if writing the objects would take over someone else's. Namespaces and CRDs are shared.
 func (s *site) checkFree(ctx context.Context, owner string, objects []*unstructured.Unstructured) error {
 	for _, desired := range objects {
-		if holdsData(desired) {
+		if apply.HoldsData(desired) {
 			continue
 		}
 		live, err := s.find(ctx, desired)
@@ -87,10 +75,6 @@ func isOurs(live *unstructured.Unstructured, owner string) bool {
 	return recorded == owner || recorded == "" && live.GetLabels()[apply.ManagedByLabel] == apply.FieldManager
 }
 
-func holdsData(object *unstructured.Unstructured) bool {
-	return apply.HoldsData(kinds.Kind{GroupVersionKind: object.GroupVersionKind()})
-}
-
 // keep applies objects and, once all of them are in place, prunes the rest of existing. It returns those that are
 // live, and the first whose kind the cluster does not have yet.
 func (s *site) keep(ctx context.Context, owner string, objects, existing []*unstructured.Unstructured) (live []*unstructured.Unstructured, unserved, err error) {
@@ -108,20 +92,11 @@ func (s *site) keep(ctx context.Context, owner string, objects, existing []*unst
 	if err != nil {
 		return live, unserved, err
 	}
-	return live, unserved, s.deleteAll(ctx, slices.DeleteFunc(slices.Clone(existing), func(old *unstructured.Unstructured) bool {
-		return slices.ContainsFunc(objects, func(desired *unstructured.Unstructured) bool { return apply.IsSame(old, desired) })
-	}))
+	return live, unserved, s.deleteAll(ctx, apply.Stale(existing, objects))
 }
 
-// deleteAll goes backwards, so that pods go before their rights.
-func (s *site) deleteAll(ctx context.Context, objects []*unstructured.Unstructured) (err error) {
-	for _, live := range slices.Backward(objects) {
-		kind, failure := s.KindOf(ctx, live)
-		var result apply.Result
-		if failure == nil {
-			result, failure = s.Delete(ctx, kind, live)
-		}
-		s.results, err = append(s.results, result), errors.Join(err, s.explain("deleting "+apply.Describe(live), failure))
-	}
-	return err
+func (s *site) deleteAll(ctx context.Context, objects []*unstructured.Unstructured) error {
+	results, err := s.DeleteAll(ctx, objects...)
+	s.results = append(s.results, results...)
+	return s.explain("deleting what is no longer wanted", err)
 }

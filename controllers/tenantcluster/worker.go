@@ -21,8 +21,8 @@ import (
 	tenancyv1alpha1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/tenancy/v1alpha1"
 )
 
-// recheck is how often we look again at what no watch shows: volumes in use, and other people's objects.
-const recheck = 10 * time.Second
+// blockedRecheck is how often we look again at what no watch shows: volumes in use, and other people's objects.
+const blockedRecheck = 10 * time.Second
 
 // worker serves one TenantCluster.
 type worker struct {
@@ -43,7 +43,7 @@ type worker struct {
 	removal removal
 }
 
-func (d *dispatcher) start(lifetime context.Context, key types.NamespacedName) *worker {
+func startWorker(lifetime context.Context, d *dispatcher, key types.NamespacedName) *worker {
 	w := &worker{dispatcher: d, key: key, hosted: map[string]rendering{}}
 	w.lifetime, w.stop = context.WithCancel(log.IntoContext(lifetime, log.FromContext(lifetime).WithValues("tenant", key.String())))
 	w.passes = loop.New("serving a tenant", clock.RealClock{}, func(ctx context.Context) (again time.Time, err error) {
@@ -113,7 +113,7 @@ func (w *worker) reconcile(ctx context.Context) (time.Duration, error) {
 	}
 	for _, part := range p.parts {
 		if err = errors.Join(err, part.failure); part.isBlocked && next == 0 {
-			next = recheck
+			next = blockedRecheck
 		}
 	}
 	return next, err

@@ -7,25 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
-	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 )
-
-// Find returns an object whether or not it carries our label, or nil. Without the label that costs a request.
-func (w Writer) Find(ctx context.Context, kind kinds.Kind, namespace, name string) (*unstructured.Unstructured, error) {
-	if live, err := w.Managed(ctx, kind, namespace, name); live != nil || err != nil {
-		return live, err
-	}
-	live, err := w.Cache.Client(kind, namespace).Get(ctx, name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	}
-	return live, err
-}
 
 // Adopt enters someone else's object in owner's inventory, and frees it from OLM. Only its metadata changes, so no
 // pod restarts.
@@ -41,33 +27,74 @@ func (w Writer) Adopt(ctx context.Context, owner string, live *unstructured.Unst
 		return owner.Kind == "ClusterServiceVersion"
 	}))
 	Record{Owner: owner}.stamp(update)
-	stored, err := w.update(ctx, update)
+	kind, shelf, err := w.shelfOf(ctx, live)
+	if err != nil {
+		return Result{Live: live}, err
+	}
+	stored, err := w.Overwrite(ctx, kind, update)
 	if err != nil {
 		return Result{Live: live}, fmt.Errorf("adopting %s: %w", Describe(live), err)
 	}
+	shelf.Put(stored)
 	return Result{Live: stored, Action: Updated}, nil
 }
 
-// Absorb makes every field of an adopted object ours, so that the next Apply removes those that it does not set.
-// Otherwise the variables of the last installer, which can name the old images, would stay for good.
+// Absorb makes every field of an adopted object ours. Otherwise the variables of the last installer, which can name
+// the old images, would stay for good.
 func (w Writer) Absorb(ctx context.Context, live *unstructured.Unstructured) error {
-	fields := jsontree.Object{}
-	entries := []any{jsontree.Object{
-		"manager": FieldManager, "operation": "Apply", "apiVersion": live.GetAPIVersion(), "fieldsType": "FieldsV1", "fieldsV1": fields,
-	}}
-	update := live.DeepCopy()
-	for _, entry := range jsontree.Objects(update.Object, "metadata.managedFields") {
-		if entry["subresource"] != nil {
-			entries = append(entries, entry)
-		} else {
-			unite(fields, jsontree.Get[fieldSet](entry, "fieldsV1"))
+	return w.claim(ctx, live, [][]string{{"f:metadata"}, {"f:spec"}})
+}
+
+// inheritedFields are the parts of upstream's objects that users had no say in, and in which a stale field does harm,
+// such as a node selector that would outlast the setting that it came from.
+var inheritedFields = [][]string{
+	{"f:spec"},
+	{"f:metadata", "f:ownerReferences"},
+	{"f:metadata", "f:annotations", "f:cert-manager.io/inject-ca-from"},
+}
+
+// claim makes the fields under some paths ours alone, so that the next Apply removes those that it does not set.
+func (w Writer) claim(ctx context.Context, live *unstructured.Unstructured, paths [][]string) error {
+	entries := jsontree.Objects(live.DeepCopy().Object, "metadata.managedFields")
+	if !slices.ContainsFunc(entries, isOurApply) {
+		entries = append(entries, jsontree.Object{
+			"manager": FieldManager, "operation": "Apply", "apiVersion": live.GetAPIVersion(), "fieldsType": "FieldsV1", "fieldsV1": fieldSet{},
+		})
+	}
+	ours := jsontree.Get[fieldSet](entries[slices.IndexFunc(entries, isOurApply)], "fieldsV1")
+	var hasMoved bool
+	for _, entry := range entries {
+		if entry["subresource"] != nil || isOurApply(entry) {
+			continue
+		}
+		for _, path := range paths {
+			hasMoved = moveFields(jsontree.Get[fieldSet](entry, "fieldsV1"), ours, path) || hasMoved
 		}
 	}
-	jsontree.Set(update.Object, "metadata.managedFields", entries)
-	if _, err := w.update(ctx, update); err != nil {
+	if !hasMoved {
+		return nil
+	}
+	kind, err := w.KindOf(ctx, live)
+	if err == nil {
+		_, err = w.Patch(ctx, kind, live, jsontree.Object{"metadata": jsontree.Object{"uid": live.GetUID(), "managedFields": entries}})
+	}
+	if err != nil {
 		return fmt.Errorf("taking over the fields of %s: %w", Describe(live), err)
 	}
 	return nil
+}
+
+func moveFields(from, to fieldSet, path []string) (found bool) {
+	fields, found, _ := unstructured.NestedMap(from, path...)
+	if !found {
+		return false
+	}
+	unstructured.RemoveNestedField(from, path...)
+	for _, step := range slices.Backward(path) {
+		fields = fieldSet{step: fields}
+	}
+	unite(to, fields)
+	return true
 }
 
 func unite(into, more fieldSet) {
@@ -79,20 +106,4 @@ func unite(into, more fieldSet) {
 			into[element] = child
 		}
 	}
-}
-
-func (w Writer) update(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	kind, err := w.KindOf(ctx, object)
-	if err != nil {
-		return nil, err
-	}
-	shelf, err := w.shelf(ctx, kind, object.GetNamespace())
-	if err != nil {
-		return nil, err
-	}
-	stored, err := w.send(ctx, kind, object)
-	if err == nil {
-		shelf.Put(stored)
-	}
-	return stored, err
 }

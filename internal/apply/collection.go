@@ -164,7 +164,7 @@ func (c *Collection) write(ctx context.Context, planned Result, object *unstruct
 	object.SetLabels(merged(object.GetLabels(), c.Labels))
 	Record{Owner: identity(object), Asked: content.digest}.stamp(object)
 
-	stored, err := c.send(ctx, c.Kind, object)
+	stored, err := c.Overwrite(ctx, c.Kind, object)
 	if err != nil {
 		return Result{Live: planned.Live}, fmt.Errorf("writing %s: %w", Describe(object), err)
 	}

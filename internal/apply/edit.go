@@ -2,14 +2,17 @@ package apply
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"reflect"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
@@ -36,6 +39,16 @@ func (w Writer) Amend(ctx context.Context, store *watch.Objects, live *unstructu
 	}
 	store.Put(stored)
 	return stored, nil
+}
+
+// Patch sends a merge patch to the object that named names. It is for one of which the cache has too little for Amend.
+func (w Writer) Patch(ctx context.Context, kind kinds.Kind, named *unstructured.Unstructured, patch jsontree.Object, subresource ...string) (*unstructured.Unstructured, error) {
+	data, err := json.Marshal(patch)
+	if err != nil {
+		return nil, err
+	}
+	return w.Cache.Client(kind, named.GetNamespace()).
+		Patch(ctx, named.GetName(), types.MergePatchType, data, metav1.PatchOptions{FieldManager: FieldManager}, subresource...)
 }
 
 // EditShared is Amend for an object that others write often. After a conflict it makes the edit again, so that no

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -25,8 +26,8 @@ func (w Writer) Inventories(ctx context.Context, matches func(owner string) bool
 	} else if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(shelf.List(), func(object *unstructured.Unstructured) bool {
-		return kind.Scope(namespace) != "" && object.GetNamespace() != namespace || !matches(RecordOf(object).Owner)
+	return slices.DeleteFunc(shelf.ListIn(kind.Scope(namespace)), func(object *unstructured.Unstructured) bool {
+		return !matches(RecordOf(object).Owner)
 	}), nil
 }
 
@@ -41,6 +42,23 @@ func (w Writer) Managed(ctx context.Context, kind kinds.Kind, namespace, name st
 	return shelf.Get(namespace, name), nil
 }
 
+// Find returns an object whether or not it carries our label, or nil. Without the label that costs a request.
+func (w Writer) Find(ctx context.Context, kind kinds.Kind, namespace, name string) (*unstructured.Unstructured, error) {
+	shelf, err := w.shelf(ctx, kind, namespace)
+	if watch.IsNotServed(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	} else if live := shelf.Get(namespace, name); live != nil {
+		return live, nil
+	}
+	live, err := w.Cache.Client(kind, namespace).Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return live, err
+}
+
 // KindOf finds where an object is served.
 func (w Writer) KindOf(ctx context.Context, object *unstructured.Unstructured) (kinds.Kind, error) {
 	return w.Cache.KindOf(ctx, object.GroupVersionKind())
@@ -49,7 +67,7 @@ func (w Writer) KindOf(ctx context.Context, object *unstructured.Unstructured) (
 // shelf is where the cache keeps our objects of one kind.
 type shelf interface {
 	Get(namespace, name string) *unstructured.Unstructured
-	List() []*unstructured.Unstructured
+	ListIn(namespace string) []*unstructured.Unstructured
 	Put(object *unstructured.Unstructured)
 }
 
@@ -62,6 +80,15 @@ func (w Writer) shelf(ctx context.Context, kind kinds.Kind, namespace string) (s
 		namespace = ""
 	}
 	return w.Cache.Objects(ctx, watch.Query{Kind: kind, Namespace: namespace, Labels: ManagedByLabel + "=" + FieldManager})
+}
+
+func (w Writer) shelfOf(ctx context.Context, object *unstructured.Unstructured) (kinds.Kind, shelf, error) {
+	kind, err := w.KindOf(ctx, object)
+	if err != nil {
+		return kind, nil, err
+	}
+	shelf, err := w.shelf(ctx, kind, object.GetNamespace())
+	return kind, shelf, err
 }
 
 // crdShelf shows CRDs as their metadata alone: one schema can take megabytes of memory.
@@ -77,7 +104,7 @@ func (s crdShelf) Get(_, name string) *unstructured.Unstructured {
 	return object
 }
 
-func (s crdShelf) List() []*unstructured.Unstructured {
+func (s crdShelf) ListIn(string) []*unstructured.Unstructured {
 	var objects []*unstructured.Unstructured
 	for _, crd := range s.crds.List() {
 		if object := s.Get("", crd.Name); object != nil {

@@ -18,11 +18,7 @@ import (
 // Apply makes the fields of desired ours by a forced server-side apply, and enters the object in owner's inventory.
 // It sends nothing if the object is as we last left it. An object whose immutable fields differ is made anew.
 func (w Writer) Apply(ctx context.Context, owner string, desired *unstructured.Unstructured) (Result, error) {
-	kind, err := w.KindOf(ctx, desired)
-	if err != nil {
-		return Result{}, err
-	}
-	shelf, err := w.shelf(ctx, kind, desired.GetNamespace())
+	kind, shelf, err := w.shelfOf(ctx, desired)
 	if err != nil {
 		return Result{}, err
 	}
@@ -72,18 +68,13 @@ func (w Writer) applyOrRecreate(ctx context.Context, kind kinds.Kind, desired *u
 	client := w.Cache.Client(kind, desired.GetNamespace())
 	options := metav1.ApplyOptions{FieldManager: FieldManager, Force: true}
 	stored, err := client.Apply(ctx, desired.GetName(), desired, options)
-	if !changesImmutableFields(err) || HoldsData(kind) {
+	if !changesImmutableFields(err) || HoldsData(desired) {
 		return stored, err
 	}
-	if err := client.Delete(ctx, desired.GetName(), metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
-		return nil, fmt.Errorf("deleting it to change an immutable field: %w", err)
+	if _, err := Delete(ctx, client, desired); err != nil {
+		return nil, fmt.Errorf("changing an immutable field: %w", err)
 	}
 	return client.Apply(ctx, desired.GetName(), desired, options)
-}
-
-// HoldsData reports whether deleting an object of the kind would take users' data with it.
-func HoldsData(kind kinds.Kind) bool {
-	return slices.Contains([]string{"CustomResourceDefinition", "Namespace", "PersistentVolume", "PersistentVolumeClaim"}, kind.Kind)
 }
 
 // The API server has no error type for an immutable field, only these turns of phrase.

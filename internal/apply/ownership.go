@@ -55,13 +55,21 @@ func owns(fields fieldSet, value any, path jsontree.Path) bool {
 // lostFields lists the fields of desired that our last apply no longer owns. Whoever changes or removes a field takes
 // it from its owner, so this finds every edit without comparing values that the API server may have respelled.
 func lostFields(desired, live *unstructured.Unstructured) []jsontree.Path {
-	var ours fieldSet
+	return missingFrom(ourFields(live), nil, desired.Object)
+}
+
+// ourFields returns the fields that our applies own, or nil if we never applied the object.
+func ourFields(live *unstructured.Unstructured) fieldSet {
 	for _, entry := range jsontree.Objects(live.Object, "metadata.managedFields") {
-		if entry["manager"] == FieldManager && entry["operation"] == "Apply" && entry["subresource"] == nil {
-			ours = jsontree.Get[fieldSet](entry, "fieldsV1")
+		if isOurApply(entry) {
+			return jsontree.Get[fieldSet](entry, "fieldsV1")
 		}
 	}
-	return missingFrom(ours, nil, desired.Object)
+	return nil
+}
+
+func isOurApply(entry jsontree.Object) bool {
+	return entry["manager"] == FieldManager && entry["operation"] == "Apply" && entry["subresource"] == nil
 }
 
 // untracked are the fields that the API server keeps out of every field set.

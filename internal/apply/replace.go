@@ -59,7 +59,7 @@ func (w Writer) Try(ctx context.Context, operand Operand) (*unstructured.Unstruc
 			object.Object["spec"] = operand.Desired.Object["spec"]
 			object.SetManagedFields(nil)
 		}
-		stored, err = w.send(ctx, operand.Kind, object, metav1.DryRunAll)
+		stored, err = w.Overwrite(ctx, operand.Kind, object, metav1.DryRunAll)
 		return err
 	})
 	return stored, err
@@ -113,7 +113,7 @@ func (w Writer) replace(ctx context.Context, operand Operand, live *unstructured
 	result := Result{Live: live}
 	if update != nil {
 		update.SetManagedFields(nil) // The API server keeps its own, and is quicker without a copy.
-		stored, err := w.send(ctx, operand.Kind, update)
+		stored, err := w.Overwrite(ctx, operand.Kind, update)
 		if err != nil {
 			return result, err
 		}
@@ -128,7 +128,7 @@ func (w Writer) replace(ctx context.Context, operand Operand, live *unstructured
 	if record := operand.recordFor(result.Live, schema); record != RecordOf(result.Live) {
 		noted := result.Live.DeepCopy()
 		record.stamp(noted)
-		stored, err := w.send(ctx, operand.Kind, noted)
+		stored, err := w.Overwrite(ctx, operand.Kind, noted)
 		if err != nil {
 			return result, err
 		}
@@ -154,17 +154,4 @@ func outcome(live, stored *unstructured.Unstructured, edited []jsontree.Path) Re
 		return Result{Live: stored, Action: Repaired, Drift: attribute(live, undone)}
 	}
 	return Result{Live: stored, Action: Updated}
-}
-
-func (w Writer) send(ctx context.Context, kind kinds.Kind, object *unstructured.Unstructured, dryRun ...string) (*unstructured.Unstructured, error) {
-	client := w.Cache.Client(kind, object.GetNamespace())
-	// Unknown fields are found in the reply, so the server need not warn of them.
-	if object.GetResourceVersion() == "" {
-		return client.Create(ctx, object, metav1.CreateOptions{
-			FieldManager: FieldManager, FieldValidation: metav1.FieldValidationIgnore, DryRun: dryRun,
-		})
-	}
-	return client.Update(ctx, object, metav1.UpdateOptions{
-		FieldManager: FieldManager, FieldValidation: metav1.FieldValidationIgnore, DryRun: dryRun,
-	})
 }

@@ -1,19 +1,14 @@
-// Package apply holds the two ways in which we write to a cluster.
+// Package apply holds the two ways in which we write an object. No other part of the operator sends a write.
 //
-// An operand's resource has a spec that is wholly ours, so Replace updates it from the live object. Any other object
-// is shared field by field, so Apply uses server-side apply. Both decide from the cache whether to write at all.
+// What is wholly ours is updated from the live object, so that nothing added by hand stays: see Overwrite, on which
+// Replace and Collection build. Any other object is shared field by field, so Apply uses server-side apply. Both
+// decide from the cache whether to write at all. Objects that are someone else's are only ever patched.
 package apply
 
 import (
-	"context"
-	"fmt"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
-	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
 
@@ -55,37 +50,15 @@ type Result struct {
 	Dropped []jsontree.Path
 }
 
-// Delete asks for an object's removal and does not wait for it. It spares a newer object of the same name.
-func (w Writer) Delete(ctx context.Context, kind kinds.Kind, live *unstructured.Unstructured) (Result, error) {
-	if live.GetDeletionTimestamp() != nil {
-		return Result{Live: live}, nil
+// LiveOf returns the objects of the results that have one.
+func LiveOf(results []Result) []*unstructured.Unstructured {
+	var objects []*unstructured.Unstructured
+	for _, result := range results {
+		if result.Live != nil {
+			objects = append(objects, result.Live)
+		}
 	}
-	err := w.Cache.Client(kind, live.GetNamespace()).Delete(ctx, live.GetName(), deleteOptions(live))
-	switch {
-	case apierrors.IsNotFound(err), apierrors.IsConflict(err):
-		return Result{Live: live}, nil
-	case err != nil:
-		return Result{Live: live}, fmt.Errorf("deleting %s: %w", Describe(live), err)
-	}
-	return Result{Live: live, Action: Deleted}, nil
-}
-
-// TryDelete asks the API server, and so the object's own webhooks, whether it could be deleted.
-func (w Writer) TryDelete(ctx context.Context, kind kinds.Kind, live *unstructured.Unstructured) error {
-	options := deleteOptions(live)
-	options.DryRun = []string{metav1.DryRunAll}
-	err := w.Cache.Client(kind, live.GetNamespace()).Delete(ctx, live.GetName(), options)
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
-}
-
-func deleteOptions(live *unstructured.Unstructured) metav1.DeleteOptions {
-	return metav1.DeleteOptions{
-		Preconditions:     metav1.NewUIDPreconditions(string(live.GetUID())),
-		PropagationPolicy: new(metav1.DeletePropagationBackground),
-	}
+	return objects
 }
 
 // Describe names an object in a message.

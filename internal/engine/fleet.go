@@ -11,18 +11,13 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	fleetv1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/fleet/v1alpha1"
-	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 // PluginProblems returns, by name, why any Plugin is not carried out in full.
 func (e *Engine) PluginProblems(ctx context.Context) (map[string]error, error) {
-	store, err := e.writer.Cache.Objects(ctx, watch.Query{Kind: kinds.HyperConverged})
+	hyperConverged, err := e.stored(ctx)
 	if err != nil {
 		return nil, err
-	}
-	var hyperConverged jsontree.Object
-	if live := store.Get(e.namespace, hcov1.Name); live != nil {
-		hyperConverged = live.Object
 	}
 	_, problems, err := e.observeWithPlugins(ctx, hyperConverged)
 	return problems, err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -188,12 +187,12 @@ func (s *step) writeObjects(ctx context.Context) []apply.Result {
 		result, err := s.writeObject(ctx, object)
 		s.fail(err)
 		results = append(results, result)
-		existing = slices.DeleteFunc(existing, func(old held) bool { return apply.IsSame(old.live, object) })
 	}
+	stale := apply.Stale(existing, objects)
 	if s.out.Err != nil {
-		return append(results, unchanged(existing)...)
+		return append(results, unchanged(stale)...)
 	}
-	return append(results, s.deleteAll(ctx, existing)...)
+	return append(results, s.deleteAll(ctx, stale...)...)
 }
 
 // judgeObjects looks at the component's own pods. They set its state, but never the platform's conditions.

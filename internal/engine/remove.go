@@ -13,36 +13,27 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
-	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/report"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
-// held is an object of ours that exists.
-type held struct {
-	kind kinds.Kind
-	live *unstructured.Unstructured
-}
-
-func unchanged(objects []held) []apply.Result {
+func unchanged(objects []*unstructured.Unstructured) []apply.Result {
 	results := make([]apply.Result, len(objects))
-	for i, object := range objects {
-		results[i].Live = object.live
+	for i, live := range objects {
+		results[i].Live = live
 	}
 	return results
 }
 
 // inventory returns a component's objects other than its operand. It renders nothing, so no setting can hide one.
-func (e *Engine) inventory(ctx context.Context, c component.Component) ([]held, error) {
-	var objects []held
+func (e *Engine) inventory(ctx context.Context, c component.Component) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
 	for _, place := range c.Places {
 		found, err := e.writer.Inventory(ctx, c.Name, place.Kind, cmp.Or(place.Namespace, e.namespace))
 		if err != nil {
 			return nil, err
 		}
-		for _, live := range found {
-			objects = append(objects, held{place.Kind, live})
-		}
+		objects = append(objects, found...)
 	}
 	for _, named := range c.Inherits {
 		live, err := e.writer.Managed(ctx, named.Kind, e.namespace, named.Name)
@@ -50,7 +41,7 @@ func (e *Engine) inventory(ctx context.Context, c component.Component) ([]held, 
 			return nil, err
 		}
 		if live != nil && live.GetLabels()["app"] == hcov1.Name && apply.RecordOf(live).Owner == "" {
-			objects = append(objects, held{named.Kind, live})
+			objects = append(objects, live)
 		}
 	}
 	return objects, nil
@@ -86,7 +77,7 @@ func (s *step) remove(ctx context.Context, isLeaving func(component.Component) b
 		s.removeOperand(ctx, operand, isLeaving)
 		s.keepOperator(ctx)
 	case len(objects) > 0:
-		s.out.State, s.out.Results = hcov1.ComponentProgressing, s.deleteAll(ctx, objects)
+		s.out.State, s.out.Results = hcov1.ComponentProgressing, s.deleteAll(ctx, objects...)
 		s.note("it is being removed")
 	case !s.removeOperator(ctx):
 		s.out.State = hcov1.ComponentProgressing
@@ -155,24 +146,19 @@ func (s *step) releaseWorkloads(ctx context.Context, live *unstructured.Unstruct
 	return err
 }
 
-// deleteAll deletes objects last first, so that a webhook goes before its backend.
-func (s *step) deleteAll(ctx context.Context, objects []held) []apply.Result {
-	var results []apply.Result
-	for _, object := range slices.Backward(objects) {
-		result, err := s.writer.Delete(ctx, object.kind, object.live)
-		s.fail(err)
-		results = append(results, result)
-	}
+func (s *step) deleteAll(ctx context.Context, objects ...*unstructured.Unstructured) []apply.Result {
+	results, err := s.writer.DeleteAll(ctx, objects...)
+	s.fail(err)
 	return results
 }
 
 // DeleteObjects deletes a component's objects other than its operand and its operator, wanted or not.
 func (e *Engine) DeleteObjects(ctx context.Context, c component.Component) error {
-	s := &step{Engine: e, Component: c, out: &report.Outcome{}}
 	objects, err := e.inventory(ctx, c)
-	s.fail(err)
-	s.deleteAll(ctx, objects)
-	return s.out.Err
+	if err == nil {
+		_, err = e.writer.DeleteAll(ctx, objects...)
+	}
+	return err
 }
 
 // IsGone reports whether an uninstall's outcomes show nothing left to remove.

@@ -29,7 +29,7 @@ func (s *step) deleteSuperseded(ctx context.Context) {
 	for _, old := range s.Supersedes {
 		live, err := s.writer.Cache.Get(ctx, old.Kind, s.namespace, old.Name)
 		if s.fail(err); live != nil {
-			s.out.Results = append(s.out.Results, s.deleteAll(ctx, []held{{old.Kind, live}})...)
+			s.out.Results = append(s.out.Results, s.deleteAll(ctx, live)...)
 		}
 	}
 }

@@ -46,9 +46,10 @@ func (e *Engine) checkRemoval(ctx context.Context, in component.Input, c compone
 		return err
 	}
 	isOwn := isOwnOperand(c, live)
-	if c.Driver != nil && !isOwn {
-		return nil
-	} else if c.Driver != nil {
+	if c.Driver != nil {
+		if !isOwn {
+			return nil
+		}
 		return driver.CheckUnused(ctx, e.writer.Cache, c.Driver.CSIDriver)
 	}
 	if !removesWorkloads(in) {

@@ -22,6 +22,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/events"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/recheck"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	fleetv1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/fleet/v1alpha1"
 )
@@ -41,16 +42,14 @@ type Syncer struct {
 	published atomic.Pointer[[]*source]
 }
 
-// Start has wake called whenever a pass is due, until ctx ends.
-func (s *Syncer) Start(ctx context.Context, wake func()) {
+// Begin has wake called whenever a server or a session's cache has news, until ctx ends.
+func (s *Syncer) Begin(ctx context.Context, wake func()) {
 	s.open = func() (*session, error) { return openSession(ctx, s.Config, s.Platform.Namespace(), wake) }
 	context.AfterFunc(ctx, func() { s.published.Store(nil) })
-	s.Platform.Writer().Cache.Subscribe(wake)
-	wake()
 }
 
 // Sync is one pass. It returns when the next is due even if nothing changes, or 0.
-func (s *Syncer) Sync(ctx context.Context) (recheck time.Duration, err error) {
+func (s *Syncer) Sync(ctx context.Context) (time.Duration, error) {
 	store, sources, err := s.sources(ctx)
 	if err != nil || len(sources) == 0 && s.session == nil {
 		return 0, err
@@ -65,7 +64,7 @@ func (s *Syncer) Sync(ctx context.Context) (recheck time.Duration, err error) {
 	// A watch that fails keeps trying, and wakes us when it works.
 	if p.unready = s.session.wait(ctx); p.unready == nil {
 		if err := s.amend(ctx, store, p.active(), controllerutil.AddFinalizer); err != nil {
-			return afterWrite(err)
+			return recheck.AfterWrite(err)
 		}
 		p.follow(ctx)
 		p.mirror(ctx)
@@ -115,14 +114,4 @@ func (s *Syncer) amend(ctx context.Context, store *watch.Objects, sources []*sou
 		}
 	}
 	return nil
-}
-
-// outrunRecheck follows a write that lost a race. The watch usually brings the winner sooner.
-const outrunRecheck = time.Second
-
-func afterWrite(err error) (time.Duration, error) {
-	if apply.IsOutrun(err) {
-		return outrunRecheck, nil
-	}
-	return 0, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/fleet/poll"
 	"github.com/hyperconverged-operator/hyperconverged/internal/fleet/protocol"
+	"github.com/hyperconverged-operator/hyperconverged/internal/recheck"
 	fleetv1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/fleet/v1alpha1"
 )
 
@@ -93,7 +94,7 @@ func (p *pass) note(sources []*source, kind, name string, result apply.Result, e
 	defer p.mutex.Unlock()
 	p.hasLeftovers = p.hasLeftovers || err != nil && result.Live != nil
 	if apply.IsOutrun(err) {
-		p.recheckIn(outrunRecheck)
+		p.recheckIn(recheck.Outrun)
 		return false
 	}
 	if p.failure == nil && !errors.Is(err, apply.ErrForeign) {
@@ -109,11 +110,7 @@ func (p *pass) note(sources []*source, kind, name string, result apply.Result, e
 	return err == nil
 }
 
-func (p *pass) recheckIn(wait time.Duration) {
-	if p.recheck == 0 || wait < p.recheck {
-		p.recheck = wait
-	}
-}
+func (p *pass) recheckIn(delay time.Duration) { p.recheck = recheck.Sooner(p.recheck, delay) }
 
 func (s *source) complain(kind, name, message string) {
 	s.problems = append(s.problems, fleetv1.Problem{Kind: kind, Name: name, Message: message})

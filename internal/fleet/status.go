@@ -15,6 +15,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/fleet/poll"
 	"github.com/hyperconverged-operator/hyperconverged/internal/fleet/protocol"
+	"github.com/hyperconverged-operator/hyperconverged/internal/recheck"
 	"github.com/hyperconverged-operator/hyperconverged/internal/report"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	fleetv1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/fleet/v1alpha1"
@@ -48,7 +49,7 @@ func (s *Syncer) report(ctx context.Context, store *watch.Objects, p *pass) erro
 		status := p.status(source)
 		wrote, err := s.Platform.Writer().SetStatus(ctx, store, source.live, status)
 		if apply.IsOutrun(err) {
-			p.recheckIn(outrunRecheck)
+			p.recheckIn(recheck.Outrun)
 		} else if errs = append(errs, err); wrote {
 			s.announceTransitions(ctx, source, status)
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
+	"github.com/hyperconverged-operator/hyperconverged/internal/recheck"
 	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
@@ -82,7 +82,7 @@ func (i *Installer) Sync(ctx context.Context, c component.Component, in componen
 	case p.refusal != nil:
 		return report, nil //nolint:nilerr // The report has the refusal, which no retry would change.
 	case p.deployment != nil && !p.isMarked():
-		report.Recheck = time.Millisecond // Our own write wakes no pass.
+		report.Recheck = recheck.AtOnce
 		report.Results, err = i.adopt(ctx, p)
 		return report, err
 	case p.isAsFound() && p.isPinned():
@@ -170,7 +170,7 @@ func (i *Installer) adopt(ctx context.Context, p plan) ([]apply.Result, error) {
 	}
 	for _, object := range named {
 		kind, err := i.KindOf(ctx, object)
-		if err != nil || apply.HoldsData(kind) || apply.IsSame(object, p.deployment) {
+		if err != nil || apply.HoldsData(object) || apply.IsSame(object, p.deployment) {
 			continue
 		}
 		if live, err := i.Find(ctx, kind, object.GetNamespace(), object.GetName()); err != nil {

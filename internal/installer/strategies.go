@@ -52,15 +52,21 @@ func (p plan) isPushed(version string) bool {
 	return p.asked.Digest != "" && health.SameVersion(p.asked.Version, version)
 }
 
-// checkVersion spares drivers, as many of those report no version and carry a placeholder.
-func (p plan) checkVersion(release installstrategy.Release) error {
-	err := release.CheckVersion()
-	if err == nil || p.Driver != nil {
-		return nil
-	} else if p.isPushed(release.Version) {
-		return fmt.Errorf("%w; remove %s, which pins that release, or push the right one", err, p.setting("digest"))
+// release reads one, and checks that its operator calls itself that version. It spares drivers, as many of those report
+// no version and carry a placeholder.
+func (p plan) release(version string, read func() ([]*unstructured.Unstructured, error)) (release installstrategy.Release, err error) {
+	release = installstrategy.Release{Component: p.Name, Version: version, Deployment: p.Operator.Deployment}
+	if release.Objects, err = read(); err != nil || p.Driver != nil {
+		return release, err
 	}
-	return err
+	if err = release.CheckVersion(); err != nil && p.isPushed(version) {
+		err = fmt.Errorf("%w; remove %s, which pins that release, or push the right one", err, p.setting("digest"))
+	}
+	return release, err
+}
+
+func (p plan) unusable(version string, cause error) error {
+	return fmt.Errorf("release %s of %s cannot be used: %w", version, p.Name, cause)
 }
 
 // checkLaterSteps keeps an upgrade from starting if it could not end, as no step can be taken back. The catalog does
@@ -70,15 +76,12 @@ func (i *Installer) checkLaterSteps(p *plan) error {
 		if p.isPushed(version) { // That was checked when it was pushed.
 			continue
 		}
-		check, _ := i.releaseChecks.LoadOrStore(p.Name+"@"+version, sync.OnceValue(func() (err error) {
-			release := installstrategy.Release{Component: p.Name, Version: version, Deployment: p.Operator.Deployment}
-			if release.Objects, err = i.Catalog.Read(p.Name, version); err != nil {
-				return err
-			}
-			return p.checkVersion(release)
+		check, _ := i.releaseChecks.LoadOrStore(p.Name+"@"+version, sync.OnceValue(func() error {
+			_, err := p.release(version, func() ([]*unstructured.Unstructured, error) { return i.Catalog.Read(p.Name, version) })
+			return err
 		}))
 		if err := check.(func() error)(); err != nil {
-			return fmt.Errorf("release %s of %s cannot be used: %w", version, p.Name, err)
+			return p.unusable(version, err)
 		}
 	}
 	return nil
@@ -104,17 +107,13 @@ func (i *Installer) generate(ctx context.Context, p plan, version string, store 
 	}
 
 	if inputs := source + " " + jsontree.Digest(settings); inputs != store.generatedFrom {
-		release := installstrategy.Release{Component: p.Name, Version: version, Deployment: p.Operator.Deployment}
-		store.generatedFrom, store.generated = inputs, nil
-		if release.Objects, store.fault = read(); store.fault == nil {
-			store.fault = p.checkVersion(release)
-		}
-		if store.fault == nil {
+		release, err := p.release(version, read)
+		if store.generatedFrom, store.generated, store.fault = inputs, nil, err; err == nil {
 			store.generated, store.fault = installstrategy.Generate(release, settings)
 		}
 	}
 	if store.fault != nil {
-		return nil, badReleaseError{fmt.Errorf("release %s of %s cannot be used: %w", version, p.Name, store.fault)}
+		return nil, badReleaseError{p.unusable(version, store.fault)}
 	}
 	return store.generated, nil
 }

@@ -1,4 +1,6 @@
 // Package loop repeats a pass: when woken, at the time that the pass asks for, and with back-off after an error.
+//
+// The leader's passes are Controllers. A Loop is for those that every replica makes, or that come and go with a tenant.
 package loop
 
 import (

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
+	"github.com/hyperconverged-operator/hyperconverged/internal/recheck"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -49,11 +50,7 @@ func (o Outcome) Wrote() bool {
 }
 
 // RecheckIn asks for another pass after a delay, unless one is due earlier.
-func (o *Outcome) RecheckIn(delay time.Duration) {
-	if delay > 0 && (o.Recheck == 0 || delay < o.Recheck) {
-		o.Recheck = delay
-	}
-}
+func (o *Outcome) RecheckIn(delay time.Duration) { o.Recheck = recheck.Sooner(o.Recheck, delay) }
 
 // failures returns what kept the component from being applied.
 func (o Outcome) failures() []string {

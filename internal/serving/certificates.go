@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/pki"
@@ -82,14 +81,12 @@ func (k *Keeper) writeSecret(ctx context.Context, live *unstructured.Unstructure
 	for key, value := range set.Encode() {
 		data[key] = base64.StdEncoding.EncodeToString(value)
 	}
-	client := k.cache.Client(kinds.Secret, k.options.Namespace)
-	if live == nil {
-		secret := k.object(kinds.Secret, SecretName, jsontree.Object{"data": data})
-		return client.Create(ctx, secret, metav1.CreateOptions{FieldManager: apply.FieldManager})
+	secret := k.object(kinds.Secret, SecretName, nil)
+	if live != nil {
+		secret = live.DeepCopy()
 	}
-	secret := live.DeepCopy()
 	secret.Object["data"] = data
-	return client.Update(ctx, secret, metav1.UpdateOptions{FieldManager: apply.FieldManager})
+	return k.writer().Overwrite(ctx, kinds.Secret, secret)
 }
 
 // policy keeps the hosts that another replica asked for, or two would take turns at reissuing the certificate.

@@ -184,8 +184,10 @@ func (k *Keeper) keep(ctx context.Context) (again time.Time, err error) {
 // inventory is the owner in the records of our objects. No component has that name, so none prunes them.
 const inventory = "operator"
 
+func (k *Keeper) writer() apply.Writer { return apply.Writer{Cache: k.cache} }
+
 func (k *Keeper) apply(ctx context.Context, object *unstructured.Unstructured) (apply.Result, error) {
-	result, err := apply.Writer{Cache: k.cache}.Apply(ctx, inventory, object)
+	result, err := k.writer().Apply(ctx, inventory, object)
 	if result.Action != apply.Unchanged {
 		log.FromContext(ctx).Info("Wrote an object", "object", apply.Describe(object), "action", result.Action)
 	}

@@ -64,8 +64,7 @@ func (k *Keeper) migrate(ctx context.Context) (never time.Time, err error) {
 // would lose nearly every setting. Such an object shows by its featureGates, which v1beta1 always has, as an object.
 func (k *Keeper) rewrite(ctx context.Context, object *unstructured.Unstructured) error {
 	if jsontree.Get[jsontree.Object](object.Object, "spec.featureGates") == nil {
-		_, err := k.cache.Client(kinds.HyperConverged, object.GetNamespace()).
-			Update(ctx, object, metav1.UpdateOptions{FieldManager: apply.FieldManager})
+		_, err := k.writer().Overwrite(ctx, kinds.HyperConverged, object)
 		return err
 	}
 

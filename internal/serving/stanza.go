@@ -2,18 +2,14 @@ package serving
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
@@ -79,12 +75,8 @@ func (k *Keeper) liveDefinition() (*unstructured.Unstructured, error) {
 }
 
 func (k *Keeper) patchDefinition(ctx context.Context, patch jsontree.Object, subresources ...string) error {
-	body, err := json.Marshal(patch)
-	if err != nil {
-		return err
-	}
-	stored, err := k.cache.Client(kinds.CustomResourceDefinition, "").Patch(ctx, kinds.HyperConverged.CRD(),
-		types.MergePatchType, body, metav1.PatchOptions{FieldManager: apply.FieldManager}, subresources...)
+	crd := kinds.CustomResourceDefinition
+	stored, err := k.writer().Patch(ctx, crd, crd.Object("", kinds.HyperConverged.CRD()), patch, subresources...)
 	if err == nil {
 		k.definition.Put(stored)
 	}

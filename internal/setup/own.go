@@ -17,6 +17,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
 )
 
@@ -37,7 +38,7 @@ func (c Cluster) removeOperator(ctx context.Context) error {
 		kinds.Secret.Object(c.Namespace, serving.SecretName),
 		kinds.Lease.Object(c.Namespace, self.Lease),
 	) {
-		if kind, _ := kinds.Of(object.GroupVersionKind()); !apply.HoldsData(kind) {
+		if !apply.HoldsData(object) {
 			if err := c.delete(ctx, object); err != nil {
 				return err
 			}
@@ -120,13 +121,5 @@ func (c Cluster) unusedCRDs(ctx context.Context) ([]*unstructured.Unstructured, 
 }
 
 func (c Cluster) labelled(ctx context.Context, kind kinds.Kind, label string) ([]*unstructured.Unstructured, error) {
-	list, err := c.Client(kind, c.Namespace).List(ctx, metav1.ListOptions{LabelSelector: label})
-	if err != nil {
-		return nil, fmt.Errorf("listing %s: %w", kind.Plural, err)
-	}
-	objects := make([]*unstructured.Unstructured, len(list.Items))
-	for i := range list.Items {
-		objects[i] = &list.Items[i]
-	}
-	return objects, nil
+	return watch.List(ctx, c.Dynamic, watch.Query{Kind: kind, Namespace: c.Namespace, Labels: label})
 }

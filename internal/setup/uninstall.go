@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/hyperconverged-operator/hyperconverged/controllers/hyperconverged"
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
@@ -195,9 +196,6 @@ func (r removal) dismantle(ctx context.Context) (isDone bool, err error) {
 
 func (c Cluster) delete(ctx context.Context, object *unstructured.Unstructured) error {
 	kind, _ := kinds.Of(object.GroupVersionKind())
-	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
-	if err := c.Client(kind, object.GetNamespace()).Delete(ctx, object.GetName(), options); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("deleting %s %s: %w", kind.Kind, object.GetName(), err)
-	}
-	return nil
+	_, err := apply.Delete(ctx, c.Client(kind, object.GetNamespace()), object)
+	return err
 }

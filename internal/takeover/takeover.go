@@ -14,7 +14,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -24,6 +23,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
 )
 
@@ -187,13 +187,5 @@ func (t *Takeover) webhooksOf(ctx context.Context, service string) ([]*unstructu
 }
 
 func (t *Takeover) list(ctx context.Context, kind kinds.Kind, namespace string) ([]*unstructured.Unstructured, error) {
-	list, err := t.Cache.Client(kind, namespace).List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return nil, fmt.Errorf("listing %s: %w", kind.Plural, err)
-	}
-	objects := make([]*unstructured.Unstructured, len(list.Items))
-	for i := range list.Items {
-		objects[i] = &list.Items[i]
-	}
-	return objects, nil
+	return watch.List(ctx, t.Cache.Dynamic, watch.Query{Kind: kind, Namespace: namespace})
 }

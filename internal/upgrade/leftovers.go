@@ -7,13 +7,12 @@ import (
 	"fmt"
 
 	"github.com/blang/semver/v4"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
-	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
 
 // Leftover is an object that some versions made and no later one wants.
@@ -38,13 +37,12 @@ const policyVersionLabel = "np.kubevirt.io/version"
 
 // RemoveLeftovers deletes what the version that an upgrade started at made and the new one does not. A kind that the
 // cluster lacks has nothing to delete.
-func RemoveLeftovers(ctx context.Context, cache *watch.Cache, in component.Input, from semver.Version) error {
+func RemoveLeftovers(ctx context.Context, w apply.Writer, in component.Input, from semver.Version) error {
 	var errs []error
 	remove := func(kind kinds.Kind, namespace, name string) {
-		if err := cache.Client(kind, namespace).Delete(ctx, name, metav1.DeleteOptions{}); err == nil {
+		result, err := w.Delete(ctx, kind, kind.Object(namespace, name))
+		if errs = append(errs, err); result.Action == apply.Deleted {
 			log.FromContext(ctx).Info("Deleted a leftover of an earlier version", "kind", kind.Kind, "name", name)
-		} else if !apierrors.IsNotFound(err) {
-			errs = append(errs, fmt.Errorf("deleting the leftover %s %s: %w", kind.Kind, name, err))
 		}
 	}
 	for _, leftover := range Leftovers() {
@@ -54,7 +52,7 @@ func RemoveLeftovers(ctx context.Context, cache *watch.Cache, in component.Input
 	}
 
 	stale := metav1.ListOptions{LabelSelector: fmt.Sprintf("%[1]s,%[1]s!=%s", policyVersionLabel, in.Platform)}
-	policies, err := cache.Metadata.Resource(kinds.NetworkPolicy.Resource()).Namespace(in.Namespace).List(ctx, stale)
+	policies, err := w.Cache.Metadata.Resource(kinds.NetworkPolicy.Resource()).Namespace(in.Namespace).List(ctx, stale)
 	if err != nil {
 		return errors.Join(append(errs, fmt.Errorf("listing stale NetworkPolicies: %w", err))...)
 	}

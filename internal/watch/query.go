@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"sync"
 	"time"
@@ -37,14 +38,30 @@ type Metadata = Store[*metav1.PartialObjectMetadata]
 
 // NewObjects returns a store of whole objects. It is empty until it runs.
 func NewObjects(client dynamic.Interface, query Query, hooks Hooks[*unstructured.Unstructured]) *Objects {
-	resource := client.Resource(query.Kind.Resource()).Namespace(query.Kind.Scope(query.Namespace))
-	return newStore(query, hooks, &unstructured.Unstructured{}, resource)
+	return newStore(query, hooks, &unstructured.Unstructured{}, query.resource(client))
 }
 
 // newMetadata returns a store that asks the API server for metadata only. It is empty until it runs.
 func newMetadata(client metadata.Interface, query Query, hooks Hooks[*metav1.PartialObjectMetadata]) *Metadata {
 	resource := client.Resource(query.Kind.Resource()).Namespace(query.Kind.Scope(query.Namespace))
 	return newStore(query, hooks, &metav1.PartialObjectMetadata{}, resource)
+}
+
+// List asks the API server, past any cache, for the objects that a query selects.
+func List(ctx context.Context, client dynamic.Interface, query Query) ([]*unstructured.Unstructured, error) {
+	list, err := query.resource(client).List(ctx, query.narrow(metav1.ListOptions{}))
+	if err != nil {
+		return nil, fmt.Errorf("listing %s: %w", query.Kind.Plural, err)
+	}
+	objects := make([]*unstructured.Unstructured, len(list.Items))
+	for i := range list.Items {
+		objects[i] = &list.Items[i]
+	}
+	return objects, nil
+}
+
+func (q Query) resource(client dynamic.Interface) dynamic.ResourceInterface {
+	return client.Resource(q.Kind.Resource()).Namespace(q.Kind.Scope(q.Namespace))
 }
 
 type source[L runtime.Object] interface {

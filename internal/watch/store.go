@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -79,12 +78,20 @@ func (s *Store[T]) Get(namespace, name string) T {
 }
 
 // List returns every object, ordered by namespace and name.
-func (s *Store[T]) List() []T {
-	s.mutex.RLock()
-	defer s.mutex.RUnlock()
-	return slices.SortedFunc(maps.Values(s.objects), func(a, b T) int {
+func (s *Store[T]) List() []T { return s.ListIn(metav1.NamespaceAll) }
+
+// ListIn is List for one namespace.
+func (s *Store[T]) ListIn(namespace string) []T {
+	var objects []T
+	for object := range s.All {
+		if namespace == metav1.NamespaceAll || object.GetNamespace() == namespace {
+			objects = append(objects, object)
+		}
+	}
+	slices.SortFunc(objects, func(a, b T) int {
 		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
 	})
+	return objects
 }
 
 // All iterates over every object, in no order. The loop must not use the store.

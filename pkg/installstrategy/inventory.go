@@ -49,7 +49,7 @@ func (i installation) inventory(ctx context.Context, strategies ...*Strategy) ([
 			if err != nil && !watch.IsNotServed(err) {
 				return nil, err
 			}
-			if place := (component.Place{Kind: kind, Namespace: namespace}); err == nil && !apply.HoldsData(kind) && !slices.Contains(places, place) {
+			if place := (component.Place{Kind: kind, Namespace: namespace}); err == nil && !apply.HoldsData(e.name) && !slices.Contains(places, place) {
 				places = append(places, place)
 			}
 		}
@@ -67,20 +67,14 @@ func (i installation) inventory(ctx context.Context, strategies ...*Strategy) ([
 	return objects, nil
 }
 
-// deleteAll goes last first, and stops at an error: a webhook must not outlive its pods, nor a pod its rights.
-func (i installation) deleteAll(ctx context.Context, objects []*unstructured.Unstructured) ([]apply.Result, error) {
-	var results []apply.Result
-	for _, live := range slices.Backward(objects) {
-		kind, err := i.KindOf(ctx, live)
-		if err != nil {
-			return results, err
-		}
-		result, err := i.Delete(ctx, kind, live)
-		if results = append(results, result); err != nil {
-			return results, err
-		}
+// deleteByStage ends with the first stage that fails: a webhook must not outlive its pods, nor a pod its rights.
+func (i installation) deleteByStage(ctx context.Context, objects []*unstructured.Unstructured) (results []apply.Result, err error) {
+	for current := webhooks; current >= definitions && err == nil; current-- {
+		var deleted []apply.Result
+		deleted, err = i.DeleteAll(ctx, slices.DeleteFunc(slices.Clone(objects), func(o *unstructured.Unstructured) bool { return stageOf(o) != current })...)
+		results = append(results, deleted...)
 	}
-	return results, nil
+	return results, err
 }
 
 // DeleteAll removes a component's operator, but for its CRDs and Namespaces. The operand must be gone already, or
@@ -93,7 +87,7 @@ func DeleteAll(ctx context.Context, w apply.Writer, component, namespace string,
 	} else if len(existing) == 0 {
 		return Progress{}, i.LabelNamespace(ctx, i.owner(), namespace, nil)
 	}
-	results, err := i.deleteAll(ctx, existing)
+	results, err := i.deleteByStage(ctx, existing)
 	return Progress{Waiting: apply.Describe(existing[len(existing)-1]) + " is being deleted", Results: results}, err
 }
 

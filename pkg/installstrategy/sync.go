@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,6 +12,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/recheck"
 	"github.com/hyperconverged-operator/hyperconverged/internal/servingcert"
 )
 
@@ -93,9 +93,7 @@ func (s *syncer) run(ctx context.Context, previous *Strategy) error {
 	if err != nil {
 		return err
 	}
-	pruned, err := s.deleteAll(ctx, slices.DeleteFunc(existing, func(old *unstructured.Unstructured) bool {
-		return slices.ContainsFunc(s.Results, func(kept apply.Result) bool { return apply.IsSame(kept.Live, old) })
-	}))
+	pruned, err := s.deleteByStage(ctx, apply.Stale(existing, apply.LiveOf(s.Results)))
 	s.Results = append(s.Results, pruned...)
 	return err
 }
@@ -127,9 +125,8 @@ func (s *syncer) sync(ctx context.Context, e *entry) error {
 	due, err := servingcert.Fill(ctx, s.Writer, desired, time.Now())
 	if err != nil {
 		return err
-	} else if due > 0 {
-		s.Recheck = min(due, cmp.Or(s.Recheck, due))
 	}
+	s.Recheck = recheck.Sooner(s.Recheck, due)
 	result, err := s.Apply(ctx, s.owner(), desired)
 	if err != nil {
 		return err

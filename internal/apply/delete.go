@@ -1,0 +1,78 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+)
+
+// Delete asks for an object's removal and does not wait for it. If the object has a uid, it spares a newer one of
+// the same name.
+func Delete(ctx context.Context, from dynamic.ResourceInterface, object *unstructured.Unstructured) (Result, error) {
+	if object.GetDeletionTimestamp() != nil {
+		return Result{Live: object}, nil
+	}
+	switch err := from.Delete(ctx, object.GetName(), deleteOptions(object)); {
+	case IsOutrun(err):
+		return Result{Live: object}, nil
+	case err != nil:
+		return Result{Live: object}, fmt.Errorf("deleting %s: %w", Describe(object), err)
+	}
+	return Result{Live: object, Action: Deleted}, nil
+}
+
+// Delete is the function of that name, in the writer's cluster.
+func (w Writer) Delete(ctx context.Context, kind kinds.Kind, object *unstructured.Unstructured) (Result, error) {
+	return Delete(ctx, w.Cache.Client(kind, object.GetNamespace()), object)
+}
+
+// DeleteAll deletes objects last first, so that a webhook goes before its pods, and those before their rights. One
+// failure does not spare the others.
+func (w Writer) DeleteAll(ctx context.Context, objects ...*unstructured.Unstructured) ([]Result, error) {
+	var results []Result
+	var failures []error
+	for _, object := range slices.Backward(objects) {
+		result := Result{Live: object}
+		kind, err := w.KindOf(ctx, object)
+		if err == nil {
+			result, err = w.Delete(ctx, kind, object)
+		}
+		results, failures = append(results, result), append(failures, err)
+	}
+	return results, errors.Join(failures...)
+}
+
+// Stale returns the existing objects that are not among the wanted.
+func Stale(existing, wanted []*unstructured.Unstructured) []*unstructured.Unstructured {
+	return slices.DeleteFunc(slices.Clone(existing), func(old *unstructured.Unstructured) bool {
+		return slices.ContainsFunc(wanted, func(object *unstructured.Unstructured) bool { return IsSame(old, object) })
+	})
+}
+
+// TryDelete asks the API server, and so the object's own webhooks, whether it could be deleted.
+func (w Writer) TryDelete(ctx context.Context, kind kinds.Kind, live *unstructured.Unstructured) error {
+	options := deleteOptions(live)
+	options.DryRun = []string{metav1.DryRunAll}
+	return client.IgnoreNotFound(w.Cache.Client(kind, live.GetNamespace()).Delete(ctx, live.GetName(), options))
+}
+
+// HoldsData reports whether deleting an object would take users' data with it.
+func HoldsData(object *unstructured.Unstructured) bool {
+	return slices.Contains([]string{"CustomResourceDefinition", "Namespace", "PersistentVolume", "PersistentVolumeClaim"}, object.GetKind())
+}
+
+func deleteOptions(object *unstructured.Unstructured) metav1.DeleteOptions {
+	options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	if uid := object.GetUID(); uid != "" {
+		options.Preconditions = &metav1.Preconditions{UID: &uid}
+	}
+	return options
+}
