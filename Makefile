@@ -123,10 +123,18 @@ endif
 
 test-assets: bin/$(HELM)/installed bin/$(PROMETHEUS)/installed
 	@mkdir -p bin/assets
-	@ln -sf ../$(HELM)/bin/helm ../$(PROMETHEUS)/bin/prometheus ../$(PROMETHEUS)/bin/promtool bin/assets
+	@ln -sf ../$(HELM)/bin/helm ../$(PROMETHEUS)/bin/prometheus bin/assets
 
 # The same version as tools/golangci-lint, without the minutes that it takes to compile.
 bin/tools/golangci-lint: bin/$(LINTER)/installed
 	@mkdir -p $(@D)
 	cp bin/$(LINTER)/bin/golangci-lint $@
 endif
+
+# Elsewhere, the tests of the alerts and dashboards are skipped unless promtool is on PATH.
+ifneq ($(shell command -v promtool >/dev/null || command -v apt-get),)
+test-assets: bin/tools/promtool
+endif
+
+bin/tools/promtool:
+	hack/promtool.sh $@
