@@ -5,6 +5,7 @@ GOLANGCI_LINT_VERSION := $(shell awk '$$1 ~ /golangci-lint\/v2$$/ { print substr
 
 MICROMAMBA ?= $(shell command -v micromamba)
 PACKAGES   ?= ./...
+JOBS       ?= $(shell echo $$((2 * $$(getconf _NPROCESSORS_ONLN))))
 FIRST_SEED ?= 1
 SEEDS      ?= 10
 STEPS      ?= 200
@@ -37,9 +38,10 @@ demo: build assets ## Tour the operator on a throwaway control plane, checking e
 run: build assets ## Run the operator on a throwaway control plane until Ctrl-C
 	bin/hcoctl sandbox $(ARGS)
 
-# GOGC reaches the control planes, and saves a quarter of their work. Tests also wait much, so more run than there are cores.
+# Each package has one control plane, which its tests take in turn. Go's settings reach that too, and spare it a third
+# of its work. Tests also wait much, so more packages run than there are cores.
 test: test-assets ## Run the tests; PACKAGES and ARGS narrow them
-	GOGC=300 go test -p 3 -vet=off -count=1 -timeout 30m $(PACKAGES) $(ARGS)
+	GOGC=300 GOMAXPROCS=1 go test -p $(JOBS) -vet=off -count=1 -timeout 30m $(PACKAGES) $(ARGS)
 
 test-all: ## Run the tests with every recorded case on a control plane, where `make test` takes a sample (slow)
 	HCO_TEST_ALL=true $(MAKE) test
@@ -48,7 +50,7 @@ test-race: test-assets ## Run the tests, and the programs that they start, with 
 	GOGC=300 go test -race -vet=off -count=1 -timeout 120m $(PACKAGES) $(ARGS)
 
 faults: test-assets ## Run the fault suite at length: SEEDS runs of STEPS steps, from FIRST_SEED on
-	GOGC=300 go test -count=1 -timeout 0 -v ./tests/faults -first-seed $(FIRST_SEED) -seeds $(SEEDS) -steps $(STEPS) $(ARGS)
+	HCO_TEST_ALL=true GOGC=300 go test -count=1 -timeout 0 -v ./tests/faults -first-seed $(FIRST_SEED) -seeds $(SEEDS) -steps $(STEPS) $(ARGS)
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	hack/fuzz.sh $(FUZZTIME)

@@ -2,7 +2,6 @@ package admission
 
 import (
 	"context"
-	"reflect"
 	"strings"
 	"sync"
 	"time"
@@ -47,7 +46,7 @@ func (g gatekeeper) askOperand(ctx context.Context, c component.Component, write
 		return g.askToRemove(ctx, c, write.New)
 	}
 	resource, previous := written(c, &write.New), written(c, write.Old)
-	if resource == nil || previous != nil && reflect.DeepEqual(resource.Desired.Object, previous.Desired.Object) {
+	if resource == nil || previous != nil && jsontree.Equal(resource.Desired.Object, previous.Desired.Object) {
 		return Verdict{}
 	}
 

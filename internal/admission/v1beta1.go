@@ -1,8 +1,6 @@
 package admission
 
 import (
-	"reflect"
-
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/conversion"
@@ -27,7 +25,7 @@ func checkV1beta1(object jsontree.Object) Verdict {
 
 func checkSpellings(path *field.Path, holder jsontree.Object) field.ErrorList {
 	older, newer := holder["mediatedDevicesTypes"], holder["mediatedDeviceTypes"]
-	if jsontree.IsZero(older) || jsontree.IsZero(newer) || reflect.DeepEqual(older, newer) {
+	if jsontree.IsZero(older) || jsontree.IsZero(newer) || jsontree.Equal(older, newer) {
 		return nil
 	}
 	return field.ErrorList{field.Invalid(path.Child("mediatedDevicesTypes"), older,

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"reflect"
 	"strings"
 	"time"
 
@@ -66,7 +65,7 @@ func mutate(_ context.Context, request admission.Request) admission.Response {
 	}
 	before := runtime.DeepCopyJSON(object)
 	warnings := Mutate(object, old)
-	if reflect.DeepEqual(object, before) { // Most edits end here, and are spared a diff of two texts.
+	if jsontree.Equal(object, before) { // Most edits end here, and are spared a diff of two texts.
 		return admission.Allowed("").WithWarnings(spell(warnings)...)
 	}
 	mutated, err := json.Marshal(object)
@@ -191,7 +190,7 @@ func decode(request admission.Request) (object, old jsontree.Object, err error) 
 }
 
 func isSameAt(path string, a, b jsontree.Object) bool {
-	return reflect.DeepEqual(jsontree.Get[any](a, path), jsontree.Get[any](b, path))
+	return jsontree.Equal(jsontree.Get[any](a, path), jsontree.Get[any](b, path))
 }
 
 func spell(warnings []Warning) []string {

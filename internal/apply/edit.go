@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"reflect"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -87,7 +86,7 @@ func (w Writer) EditNode(ctx context.Context, store *watch.Metadata, node *metav
 // changes returns the patch that an edit comes to, or nil.
 func changes(patch client.Patch, live *unstructured.Unstructured, edit Edit) ([]byte, error) {
 	edited := live.DeepCopy()
-	if edit(edited); reflect.DeepEqual(edited, live) {
+	if edit(edited); jsontree.Equal(edited.Object, live.Object) {
 		return nil, nil
 	}
 	return patch.Data(edited)

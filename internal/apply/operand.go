@@ -1,7 +1,6 @@
 package apply
 
 import (
-	"reflect"
 	"slices"
 	"strconv"
 	"time"
@@ -125,7 +124,7 @@ func (o Operand) plan(live *unstructured.Unstructured, schema int64) (*unstructu
 		is.stamp(update)
 	}
 	if was == is || o.KeepSpec {
-		if reflect.DeepEqual(update.Object["metadata"], live.Object["metadata"]) {
+		if jsontree.Equal(update.Object["metadata"], live.Object["metadata"]) {
 			return nil, nil
 		}
 	}

@@ -3,7 +3,6 @@ package apply
 import (
 	"encoding/json"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -128,7 +127,7 @@ func identifies(element string, item any) int {
 	if kubejson.Unmarshal(json.RawMessage(text), &identity) != nil {
 		return -1
 	}
-	if prefix == "v" && reflect.DeepEqual(identity, item) {
+	if prefix == "v" && jsontree.Equal(identity, item) {
 		return 0
 	}
 	keys, isKeyed := identity.(jsontree.Object)
@@ -138,7 +137,7 @@ func identifies(element string, item any) int {
 	}
 	score := 0
 	for name, key := range keys {
-		if value, has := object[name]; has && !reflect.DeepEqual(value, key) {
+		if value, has := object[name]; has && !jsontree.Equal(value, key) {
 			return -1
 		} else if has {
 			score++

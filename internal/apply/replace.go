@@ -3,7 +3,6 @@ package apply
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -145,7 +144,7 @@ func outcome(live, stored *unstructured.Unstructured, edited []jsontree.Path) Re
 	undone := slices.DeleteFunc(edited, func(path jsontree.Path) bool {
 		before, _ := path.In(live.Object)
 		after, _ := path.In(stored.Object)
-		return reflect.DeepEqual(before, after)
+		return jsontree.Equal(before, after)
 	})
 	switch {
 	case live.GetResourceVersion() == stored.GetResourceVersion():

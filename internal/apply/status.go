@@ -3,7 +3,6 @@ package apply
 import (
 	"context"
 	"fmt"
-	"reflect"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,7 +19,7 @@ func (w Writer) SetStatus(ctx context.Context, store *watch.Objects, live *unstr
 	if err := jsontree.Convert(status, &tree); err != nil {
 		return false, err
 	}
-	if jsontree.DropNulls(tree); reflect.DeepEqual(tree, live.Object["status"]) {
+	if jsontree.DropNulls(tree); jsontree.Equal(tree, live.Object["status"]) {
 		return false, nil
 	}
 	kind, err := w.KindOf(ctx, live)

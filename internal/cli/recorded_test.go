@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,6 +43,12 @@ func byKind(t *testing.T, text string) map[string]jsontree.Object {
 }
 
 func TestRenderEqualsUpstream(t *testing.T) {
+	schemas := t.TempDir() // Each case reads them, and JSON is far quicker to read.
+	for _, crd := range h.ReadCRDs(t, os.DirFS(h.Recorded(t, "crds"))) {
+		text, err := json.Marshal(crd)
+		h.Check(t, err)
+		write(t, schemas, crd.Name+".json", string(text))
+	}
 	eachRecorded(t, "accepted", func(t *testing.T, dir string, flags []string) {
 		want, input := byKind(t, h.ReadFile(t, filepath.Join(dir, "expected.yaml"))), h.ReadFile(t, filepath.Join(dir, "input.yaml"))
 		check := func(what, file string, more ...string) {
@@ -51,7 +58,7 @@ func TestRenderEqualsUpstream(t *testing.T) {
 			}
 		}
 		check("without schemas", input)
-		check("with schemas", input, "--crds", h.Recorded(t, "crds"))
+		check("with schemas", input, "--crds", schemas)
 		for _, version := range []string{"v1", "v1beta1"} {
 			converted := run(t, input, "convert", "-f", "-", "--to", version).expect(t, 0)
 			if filepath.Base(dir) == "v1-empty-lists" && version == "v1beta1" {

@@ -66,7 +66,13 @@ func (p *ControlPlane) StartControllers(ctx context.Context, controllers ...stri
 	return nil
 }
 
-func (m *controllerManager) stop() {
-	m.kill()
-	<-m.exited
+// StopControllers returns once all that StartControllers started have ended.
+func (p *ControlPlane) StopControllers() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, manager := range p.managers {
+		manager.kill()
+		<-manager.exited
+	}
+	p.managers = nil
 }

@@ -24,7 +24,10 @@ const (
 	stopTimeout  = 20 * time.Second
 
 	auditPolicy = `{"apiVersion": "audit.k8s.io/v1", "kind": "Policy",
-	"omitStages": ["RequestReceived"], "rules": [{"level": "Request", "verbs": ["delete"]}, {"level": "Metadata"}]}`
+	"omitStages": ["RequestReceived"], "rules": [
+	{"level": "None", "users": ["system:apiserver"]}, {"level": "Request", "verbs": ["delete"]}, {"level": "Metadata"}]}`
+	// auditLogMiB keeps the log from being rotated under its reader.
+	auditLogMiB = "100000"
 )
 
 // Options say what a control plane starts with.
@@ -36,8 +39,8 @@ type Options struct {
 	CRDFiles []fs.FS
 	// APIServerFlags add to or replace kube-apiserver's flags. Names have no leading dashes.
 	APIServerFlags map[string]string
-	// AuditLogPath, if set, receives the metadata of every request, and the options of each delete, as one JSON event a line.
-	AuditLogPath string
+	// Audit has requests logged: see AuditLog.
+	Audit bool
 }
 
 // ControlPlane is a running etcd and kube-apiserver.
@@ -97,12 +100,12 @@ func (p *ControlPlane) configure(opts Options) (err error) {
 		Set("endpoint-reconciler-type", "none").
 		// Or an open watch would hold up the shutdown for a minute.
 		Set("shutdown-send-retry-after", "true")
-	if opts.AuditLogPath != "" {
+	if opts.Audit {
 		policy := filepath.Join(p.dir, "audit-policy.json")
 		if err := os.WriteFile(policy, []byte(auditPolicy), 0o600); err != nil {
 			return fmt.Errorf("writing the audit policy: %w", err)
 		}
-		flags.Set("audit-policy-file", policy).Set("audit-log-path", opts.AuditLogPath)
+		flags.Set("audit-policy-file", policy).Set("audit-log-path", p.AuditLog()).Set("audit-log-maxsize", auditLogMiB)
 	}
 	for name, value := range opts.APIServerFlags {
 		flags.Set(name, value)
@@ -177,6 +180,13 @@ func (p *ControlPlane) Dir() string {
 	return p.dir
 }
 
+// AuditLog returns the file that has the metadata of every client's request, and the options of each delete, as one
+// JSON event a line.
+func (p *ControlPlane) AuditLog() string { return filepath.Join(p.dir, "audit.log") }
+
+// EtcdURL returns where the API server stores its objects.
+func (p *ControlPlane) EtcdURL() string { return p.env.ControlPlane.Etcd.URL.String() }
+
 // User is an identity that the API server accepts.
 type User struct {
 	Config *rest.Config
@@ -211,11 +221,9 @@ func (p *ControlPlane) RestartAPIServer() error {
 
 // Stop ends every process and removes every file. Calling it again does no harm.
 func (p *ControlPlane) Stop() error {
+	p.StopControllers()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, manager := range p.managers {
-		manager.stop()
-	}
 	var err error
 	if p.env != nil {
 		err = p.env.Stop()

@@ -36,10 +36,9 @@ spec:
 func TestControlPlane(t *testing.T) {
 	t.Setenv("USE_EXISTING_CLUSTER", "true")
 	t.Setenv("KUBECONFIG", filepath.Join(t.TempDir(), "absent"))
-	auditLog := filepath.Join(t.TempDir(), "audit.log")
 	plane, err := controlplane.Start(t.Context(), controlplane.Options{
-		CRDFiles:     []fs.FS{fstest.MapFS{"crds/widgets.yaml": {Data: []byte(widgets)}, "README": {Data: []byte("{")}}},
-		AuditLogPath: auditLog,
+		CRDFiles: []fs.FS{fstest.MapFS{"crds/widgets.yaml": {Data: []byte(widgets)}, "README": {Data: []byte("{")}}},
+		Audit:    true,
 	})
 	must(t, err)
 	t.Cleanup(func() { must(t, plane.Stop()) })
@@ -57,6 +56,10 @@ func TestControlPlane(t *testing.T) {
 		if !apierrors.IsForbidden(err) {
 			t.Errorf("listing nodes: got %v, want Forbidden", err)
 		}
+		must(t, wait.PollUntilContextTimeout(t.Context(), 10*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+			audit, err := os.ReadFile(plane.AuditLog())
+			return strings.Contains(string(audit), `"username":"visitor"`), err
+		}))
 	})
 
 	t.Run("collects garbage", func(t *testing.T) {
@@ -83,11 +86,6 @@ func TestControlPlane(t *testing.T) {
 	}
 	if _, err := os.Stat(plane.Dir()); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the folder after Stop: got %v, want it gone", err)
-	}
-	audit, err := os.ReadFile(auditLog)
-	must(t, err)
-	if !strings.Contains(string(audit), `"username":"visitor"`) {
-		t.Error("the audit log lacks the visitor's request")
 	}
 }
 

@@ -3,7 +3,6 @@ package conversion
 import (
 	"encoding/json"
 	"maps"
-	"reflect"
 	"slices"
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
@@ -53,7 +52,7 @@ func residueOf(path []string, was, became jsontree.Object) residue {
 		switch {
 		case wasObject && isObject, len(before) > 0 && !here.Became.present:
 			found = append(found, residueOf(here.Path, before, after)...)
-		case !reflect.DeepEqual(here.Was, here.Became):
+		case !jsontree.Equal(here.Was, here.Became):
 			found = append(found, here)
 		}
 	}
@@ -74,7 +73,7 @@ func (d difference) restoreIn(object jsontree.Object, path []string) {
 	current := memberOf(object, name)
 	if len(path) == 1 {
 		switch {
-		case !reflect.DeepEqual(current, d.Became):
+		case !jsontree.Equal(current, d.Became):
 		case d.Was.present:
 			object[name] = d.Was.value
 		default:

@@ -25,7 +25,7 @@ func Diff(root Path, from, to any) []Change {
 			}
 			maps.Copy(members, to)
 			for _, name := range slices.Sorted(maps.Keys(members)) {
-				if !reflect.DeepEqual(from[name], to[name]) {
+				if !Equal(from[name], to[name]) {
 					changes = append(changes, Diff(root.Child(name), from[name], to[name])...)
 				}
 			}
@@ -39,10 +39,25 @@ func Diff(root Path, from, to any) []Change {
 			return changes
 		}
 	}
-	if reflect.DeepEqual(from, to) {
+	if Equal(from, to) {
 		return nil
 	}
 	return []Change{{Path: root, From: from, To: to}}
+}
+
+// Equal is reflect.DeepEqual, which takes several times as long over a tree.
+func Equal(a, b any) bool {
+	switch a := a.(type) {
+	case Object:
+		b, isObject := b.(Object)
+		return isObject && (a == nil) == (b == nil) && maps.EqualFunc(a, b, Equal)
+	case []any:
+		b, isList := b.([]any)
+		return isList && (a == nil) == (b == nil) && slices.EqualFunc(a, b, Equal)
+	case nil, string, bool, int64, float64:
+		return a == b
+	}
+	return reflect.DeepEqual(a, b)
 }
 
 // Paths spells the path of each change.

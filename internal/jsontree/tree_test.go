@@ -1,6 +1,7 @@
 package jsontree_test
 
 import (
+	"reflect"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -28,6 +29,20 @@ func TestDiff(t *testing.T) {
 				t.Errorf("-want +got:\n%s", diff)
 			}
 		})
+	}
+}
+
+func TestEqualIsDeepEqual(t *testing.T) {
+	values := []any{
+		nil, "", "1", true, int64(1), float64(1), []string{"1"}, []any(nil), []any{}, []any{"1"}, []any{[]any{"1"}},
+		jsontree.Object(nil), jsontree.Object{}, jsontree.Object{"a": nil}, jsontree.Object{"b": nil}, jsontree.Object{"a": []any{"1"}},
+	}
+	for _, a := range values {
+		for _, b := range values {
+			if got := jsontree.Equal(a, b); got != reflect.DeepEqual(a, b) {
+				t.Errorf("%#v and %#v: got %t", a, b, got)
+			}
+		}
 	}
 }
 

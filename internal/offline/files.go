@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/blang/semver/v4"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
@@ -93,16 +93,13 @@ func CRDsIn(dir string) ([]*apiextensionsv1.CustomResourceDefinition, error) {
 
 // CatalogCRDs returns the CRDs of each component's newest release in a catalog.
 func CatalogCRDs(dir string) ([]*apiextensionsv1.CustomResourceDefinition, error) {
-	components, err := os.ReadDir(dir)
+	releases, err := catalog.Open(dir)
 	if err != nil {
 		return nil, err
 	}
 	var crds []*apiextensionsv1.CustomResourceDefinition
-	for _, component := range components {
-		release := newestRelease(filepath.Join(dir, component.Name()))
-		if release == "" {
-			continue
-		}
+	for _, component := range releases.Components() {
+		release := filepath.Join(dir, component, releases.Newest(component))
 		found, err := controlplane.ReadCRDs(os.DirFS(release))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", release, err)
@@ -113,15 +110,4 @@ func CatalogCRDs(dir string) ([]*apiextensionsv1.CustomResourceDefinition, error
 		return nil, fmt.Errorf("%s: no CustomResourceDefinition is in any <component>/<version>/ of this catalog", dir)
 	}
 	return crds, nil
-}
-
-func newestRelease(component string) (path string) {
-	releases, _ := os.ReadDir(component) // A file beside the components has no releases.
-	var newest semver.Version
-	for _, release := range releases {
-		if version, err := semver.ParseTolerant(release.Name()); err == nil && version.GTE(newest) {
-			newest, path = version, filepath.Join(component, release.Name())
-		}
-	}
-	return path
 }

@@ -6,17 +6,14 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/http"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/go-logr/logr"
 	"github.com/go-logr/logr/testr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -37,6 +34,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
 )
 
 const namespace = "virt"
@@ -49,10 +47,7 @@ var (
 	mutating   = kinds.MutatingWebhookConfiguration
 )
 
-func TestMain(m *testing.M) {
-	log.SetLogger(logr.Discard())
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { h.Main(m) }
 
 // cluster is a control plane with our CRDs and namespace, and nothing else.
 type cluster struct {
@@ -62,13 +57,7 @@ type cluster struct {
 }
 
 func newCluster(t *testing.T) *cluster {
-	plane, err := controlplane.Start(t.Context(), controlplane.Options{
-		CRDFiles: []fs.FS{deploy.CRDs()},
-		// A Service has no endpoints here, so a call to one fails at once rather than dialling its cluster IP.
-		APIServerFlags: map[string]string{"enable-aggregator-routing": "true"},
-	})
-	must(t, err)
-	t.Cleanup(func() { must(t, plane.Stop()) })
+	plane := h.ControlPlane(t, h.ReadCRDs(t, deploy.CRDs())...)
 	c := &cluster{T: t, plane: plane, admin: dynamic.NewForConfigOrDie(plane.Config())}
 	must(t, c.create(kinds.Namespace, namespace, "{}"))
 	return c

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -42,7 +41,7 @@ func (k *Keeper) keepStanza(ctx context.Context, bundle []byte) error {
 		return err
 	}
 	wanted := k.clientConfig(ConvertPath, bundle)
-	if reflect.DeepEqual(jsontree.Get[jsontree.Object](crd.Object, clientConfigPath), wanted) && len(crd.GetAnnotations()) == 0 {
+	if jsontree.Equal(jsontree.Get[jsontree.Object](crd.Object, clientConfigPath), wanted) && len(crd.GetAnnotations()) == 0 {
 		return nil
 	}
 

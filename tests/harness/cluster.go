@@ -9,19 +9,15 @@ package harness
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 
-	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/hyperconverged-operator/hyperconverged/deploy"
 	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
@@ -40,9 +36,8 @@ type Options struct {
 	Bare bool
 	// RealCRDs uses the operands' published CRDs. The test is skipped where the recordings are missing.
 	RealCRDs bool
-	// CRDs and CRDFiles are installed as well.
-	CRDs     []*apiextensionsv1.CustomResourceDefinition
-	CRDFiles []fs.FS
+	// CRDs are installed as well.
+	CRDs []*apiextensionsv1.CustomResourceDefinition
 	// Empty leaves our CRDs, namespace and rights to a test that installs them, and then calls RunPod.
 	Empty bool
 	// Namespace replaces the usual one. Such a test names the HyperConverged with the cluster's own HC.
@@ -51,60 +46,50 @@ type Options struct {
 	Deprived bool
 }
 
-// Cluster is a control plane that ends with its test.
+func (o Options) crds(t testing.TB) (crds []*apiextensionsv1.CustomResourceDefinition) {
+	t.Helper()
+	if !o.Bare {
+		crds = slices.Concat(standin.CRDs(), standin.WorkloadCRDs())
+	}
+	crds = append(crds, o.CRDs...)
+	if o.RealCRDs {
+		crds = append(crds, ReadCRDs(t, os.DirFS(Recorded(t, "crds")))...)
+	}
+	if !o.Empty {
+		crds = append(crds, ReadCRDs(t, deploy.CRDs())...)
+	}
+	return crds
+}
+
+// Cluster is a control plane that is a test's own while it runs.
 type Cluster struct {
 	*controlplane.ControlPlane
 	// Client is an administrator's, and uncached.
 	Client client.Client
 
 	namespace string
-	auditLog  string
-	// restartedAt is a position in that log.
-	restartedAt int
-	logsShown   atomic.Int32
-	warnings    *warnings
-	services    *endpoints
+	audit     audit
+	logsShown atomic.Int32
+	warnings  *warnings
+	services  *endpoints
 }
-
-// discardLog keeps controller-runtime from complaining that it has no log.
-var discardLog = sync.OnceFunc(func() { log.SetLogger(logr.Discard()) })
 
 // Start returns a running cluster, with no operator yet.
 func Start(t testing.TB, options Options) *Cluster {
 	t.Helper()
-	discardLog()
-	c := &Cluster{namespace: cmp.Or(options.Namespace, Namespace), auditLog: filepath.Join(t.TempDir(), "audit.log"), warnings: &warnings{}}
-	plane := controlplane.Options{AuditLogPath: c.auditLog, CRDs: options.CRDs, APIServerFlags: map[string]string{
-		"enable-admission-plugins": "OwnerReferencesPermissionEnforcement",
-	}}
-	if !options.Bare {
-		plane.CRDs = slices.Concat(standin.CRDs(), standin.WorkloadCRDs(), options.CRDs)
+	c := &Cluster{ControlPlane: ControlPlane(t, options.crds(t)...), namespace: cmp.Or(options.Namespace, Namespace), warnings: &warnings{}}
+	c.audit.open(t, c.AuditLog())
+	if !options.Deprived {
+		t.Cleanup(func() { c.expectNothingForbidden(t) })
 	}
-	if options.RealCRDs {
-		plane.CRDFiles = []fs.FS{os.DirFS(Recorded(t, "crds"))}
-	}
-	plane.CRDFiles = append(plane.CRDFiles, options.CRDFiles...)
-	if options.Empty {
-		c.services = &endpoints{}
-	} else {
-		plane.CRDFiles = append(plane.CRDFiles, deploy.CRDs())
-	}
-
-	var err error
-	c.ControlPlane, err = controlplane.Start(t.Context(), plane)
-	Check(t, err)
-	t.Cleanup(func() {
-		Check(t, c.Stop())
-		if !options.Deprived {
-			c.expectNothingForbidden(t)
-		}
-	})
 	config := c.Config()
 	config.UserAgent, config.WarningHandler = "test", c.warnings
+	var err error
 	c.Client, err = client.New(config, client.Options{})
 	Check(t, err)
 
 	if options.Empty {
+		c.services = &endpoints{}
 		c.RouteServices(c.services.next)
 	} else {
 		c.Create(t, kinds.Namespace.Object("", c.namespace))
@@ -129,8 +114,7 @@ func (c *Cluster) Restart(t testing.TB) {
 	Eventually(t, func() error {
 		return client.IgnoreNotFound(c.Client.Get(t.Context(), client.ObjectKeyFromObject(c.HC()), c.HC()))
 	})
-	c.Requests(t)
-	c.restartedAt = len(ReadFile(t, c.auditLog))
+	c.audit.restartedAt = len(c.logged(t))
 }
 
 // SetNodes replaces the cluster's nodes.

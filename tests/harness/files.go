@@ -3,15 +3,18 @@ package harness
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 )
 
@@ -45,6 +48,14 @@ func ReadFile(t testing.TB, path string) string {
 	text, err := os.ReadFile(path)
 	Check(t, err)
 	return string(text)
+}
+
+// ReadCRDs returns the CRDs in a folder.
+func ReadCRDs(t testing.TB, folder fs.FS) []*apiextensionsv1.CustomResourceDefinition {
+	t.Helper()
+	crds, err := controlplane.ReadCRDs(folder)
+	Check(t, err)
+	return crds
 }
 
 // Parse returns the documents of a YAML text.

@@ -60,7 +60,7 @@ var lackOfRights = regexp.MustCompile(`forbidden: ([Uu]ser "|cannot set )`)
 func (c *Cluster) expectNothingForbidden(t testing.TB) {
 	t.Helper()
 	reported := map[string]bool{}
-	for _, request := range parseRequests(ReadFile(t, c.auditLog)[c.restartedAt:]) {
+	for _, request := range c.logged(t)[c.audit.restartedAt:] {
 		if why := request.ResponseStatus.Message; lackOfRights.MatchString(why) && !reported[why] {
 			reported[why] = true
 			t.Errorf("the shipped RBAC is too small (see internal/rbac, and run `make generate`): %s", strings.TrimSpace(why))

@@ -77,17 +77,18 @@ func TestFilesFromTheWild(t *testing.T) {
 		"15": {`unknown field "spec.mediatedDevicesConfiguration"`, `unknown field "spec.permittedHostDevices"`},
 		"17": {`:28: duplicate key "managedDataSource"`},
 	}
+	isRefused := map[string]bool{"04": true, "17": true}
 	files, err := filepath.Glob(h.Recorded(t, "wild", "*.yaml"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no files: %v", err)
 	}
 	for _, file := range files {
-		if number := filepath.Base(file)[:2]; says[number] == nil && !h.IsThorough() { // Each takes a control plane.
+		if number := filepath.Base(file)[:2]; !isRefused[number] && !h.IsThorough() { // Each of the others takes a control plane.
 			continue
 		}
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			command, number := sandbox(t, "", "--once", "-f", file), filepath.Base(file)[:2]
-			if number == "04" || number == "17" {
+			if isRefused[number] {
 				finish(t, command, 1, says[number]...)
 			} else {
 				finish(t, command, 0, append(says[number], "The platform is Available.", "Every check passed.")...)

@@ -1,0 +1,157 @@
+package harness
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/go-logr/logr"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/discovery"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+)
+
+// Starting a control plane costs more than most tests do, so each is handed on from test to test.
+var planes struct {
+	sync.Mutex
+	idle    []*plane
+	hasMain bool
+}
+
+// Main is the TestMain of a package whose tests use a control plane.
+func Main(m *testing.M) {
+	log.SetLogger(logr.Discard())
+	planes.hasMain = true
+	code := m.Run()
+	for _, p := range planes.idle {
+		if err := p.Stop(); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			code = 1
+		}
+	}
+	os.Exit(code)
+}
+
+// plane is a control plane, and how its last test got it.
+type plane struct {
+	*controlplane.ControlPlane
+	stored map[string]entry
+	// crds has the digest of each CRD that was installed, by name.
+	crds map[string]string
+}
+
+// ControlPlane lends a test a control plane that has some CRDs, and nothing else. Of two with one name, the later
+// counts. One whose test has failed is not used again.
+func ControlPlane(t testing.TB, crds ...*apiextensionsv1.CustomResourceDefinition) *controlplane.ControlPlane {
+	t.Helper()
+	p := takePlane(t)
+	t.Cleanup(func() {
+		if t.Failed() {
+			Check(t, p.Stop())
+			return
+		}
+		p.StopControllers()
+		p.RouteServices(func() string { return "" })
+		planes.Lock()
+		defer planes.Unlock()
+		planes.idle = append(planes.idle, p)
+	})
+
+	wanted, digests := map[string]*apiextensionsv1.CustomResourceDefinition{}, map[string]string{}
+	for _, crd := range crds {
+		wanted[crd.Name], digests[crd.Name] = crd, jsontree.Digest(crd)
+	}
+	if p.stored != nil {
+		for _, kept := range p.wipe(t, digests) {
+			delete(wanted, kept)
+		}
+	}
+	Check(t, p.InstallCRDs(slices.Collect(maps.Values(wanted))...))
+	p.stored, p.crds = etcd(p.EtcdURL()).entries(t), digests
+	return p.ControlPlane
+}
+
+func takePlane(t testing.TB) *plane {
+	t.Helper()
+	planes.Lock()
+	if last := len(planes.idle) - 1; last >= 0 {
+		defer planes.Unlock()
+		p := planes.idle[last]
+		planes.idle = planes.idle[:last]
+		return p
+	}
+	planes.Unlock()
+	if !planes.hasMain {
+		t.Fatal("the package's TestMain must call harness.Main, which stops the control planes")
+	}
+	started, err := controlplane.Start(t.Context(), controlplane.Options{Audit: true, APIServerFlags: map[string]string{
+		"enable-admission-plugins": "OwnerReferencesPermissionEnforcement",
+	}})
+	Check(t, err)
+	return &plane{ControlPlane: started}
+}
+
+const crdKeyPrefix = "/registry/apiextensions.k8s.io/customresourcedefinitions/"
+
+// wipe undoes the last test in etcd itself, where no finalizer or webhook can object. It keeps, and names, the CRDs
+// that are wanted again.
+func (p *plane) wipe(t testing.TB, wanted map[string]string) (kept []string) {
+	t.Helper()
+	store := etcd(p.EtcdURL())
+	now := store.entries(t)
+	var removed []string
+	for key := range now {
+		_, existed := p.stored[key]
+		switch name, isCRD := strings.CutPrefix(key, crdKeyPrefix); {
+		case isCRD && existed && wanted[name] != "" && p.crds[name] == wanted[name]:
+			kept = append(kept, name)
+		case isCRD:
+			removed = append(removed, name)
+		case !existed:
+			store.delete(t, key)
+		}
+	}
+	for key, was := range p.stored {
+		if name, isCRD := strings.CutPrefix(key, crdKeyPrefix); now[key].Revision != was.Revision && (!isCRD || slices.Contains(kept, name)) {
+			store.put(t, was)
+		}
+	}
+	for _, crd := range removed {
+		store.delete(t, crdKeyPrefix+crd)
+	}
+	for _, crd := range removed {
+		p.awaitUnserved(t, crd)
+	}
+	return kept
+}
+
+// awaitUnserved keeps the install of a CRD from taking its forerunner's entry in discovery for its own.
+func (p *plane) awaitUnserved(t testing.TB, crd string) {
+	t.Helper()
+	server := discovery.NewDiscoveryClientForConfigOrDie(p.Config())
+	plural, group, _ := strings.Cut(crd, ".")
+	Eventually(t, func() error {
+		var served metav1.APIGroup
+		if err := server.RESTClient().Get().AbsPath("/apis", group).Do(t.Context()).Into(&served); err != nil {
+			return client.IgnoreNotFound(err)
+		}
+		for _, version := range served.Versions {
+			list, err := server.ServerResourcesForGroupVersion(version.GroupVersion)
+			if err != nil {
+				return err
+			} else if slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == plural }) {
+				return fmt.Errorf("%s is still served", crd)
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,9 @@
+package openshift
+
+import (
+	"testing"
+
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+)
+
+func TestMain(m *testing.M) { h.Main(m) }

@@ -1,0 +1,9 @@
+package storage
+
+import (
+	"testing"
+
+	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
+)
+
+func TestMain(m *testing.M) { h.Main(m) }
