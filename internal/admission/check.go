@@ -29,7 +29,7 @@ type Write struct {
 // Check applies every rule that needs no cluster. The CRD's schema has its own.
 func (w Write) Check() Verdict {
 	verdict := w.problemsOf(w.New)
-	if w.Old != nil {
+	if w.Old != nil && len(verdict.Errors) > 0 {
 		verdict = verdict.excusing(w.problemsOf(*w.Old).Errors)
 	}
 	verdict.add(w.newlyIdle())
