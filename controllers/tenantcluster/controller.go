@@ -24,8 +24,8 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
 
-// FinalizerName keeps a deleted TenantCluster until its load balancers have been removed.
-const FinalizerName = "tenancy.hco.kubevirt.io/cleanup"
+// finalizerName keeps a deleted TenantCluster until its load balancers have been removed.
+const finalizerName = "tenancy.hco.kubevirt.io/cleanup"
 
 // RegisterReconciler adds the controller to a manager. It runs on the leader. Until there is a TenantCluster, it
 // watches nothing else.

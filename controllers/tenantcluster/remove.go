@@ -74,7 +74,7 @@ func (p *pass) remove(ctx context.Context) (time.Duration, error) {
 	}
 
 	p.object, err = p.host.Amend(ctx, p.tenants.Load(), p.object, func(object *unstructured.Unstructured) {
-		controllerutil.RemoveFinalizer(object, FinalizerName)
+		controllerutil.RemoveFinalizer(object, finalizerName)
 	})
 	if apply.IsOutrun(err) {
 		return removalPoll, nil

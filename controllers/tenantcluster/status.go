@@ -44,7 +44,7 @@ func (p *pass) report(ctx context.Context) error {
 	p.events.Writes(ctx, p.object, results)
 	isDeleted := p.in.DeletionTimestamp != nil
 	// Until the first answer nothing is known of the tenant, and a restart must not make its status flicker.
-	if errors.Is(p.unreachable, guest.ErrConnecting) && !isDeleted || isDeleted && !slices.Contains(p.object.GetFinalizers(), FinalizerName) {
+	if errors.Is(p.unreachable, guest.ErrConnecting) && !isDeleted || isDeleted && !slices.Contains(p.object.GetFinalizers(), finalizerName) {
 		return nil
 	}
 

@@ -91,7 +91,7 @@ func (w *worker) reconcile(ctx context.Context) (time.Duration, error) {
 	p := &pass{worker: w, object: w.live(), here: site{Writer: w.host}}
 	p.in.TenantCluster = &tenancyv1alpha1.TenantCluster{}
 	p.in.Namespace, p.in.Name = w.key.Namespace, w.key.Name
-	if p.object == nil || p.object.GetDeletionTimestamp() != nil && !slices.Contains(p.object.GetFinalizers(), FinalizerName) {
+	if p.object == nil || p.object.GetDeletionTimestamp() != nil && !slices.Contains(p.object.GetFinalizers(), finalizerName) {
 		return 0, p.forget(ctx)
 	}
 	if err := jsontree.Convert(p.object.Object, p.in.TenantCluster); err != nil {
@@ -134,7 +134,7 @@ func (p *pass) observe(ctx context.Context) error {
 func (p *pass) converge(ctx context.Context) (err error) {
 	// Nothing may run without the finalizer, or its load balancers could outlive the tenant.
 	if p.object, err = p.host.Amend(ctx, p.tenants.Load(), p.object, func(object *unstructured.Unstructured) {
-		controllerutil.AddFinalizer(object, FinalizerName)
+		controllerutil.AddFinalizer(object, finalizerName)
 	}); err != nil {
 		return err
 	}

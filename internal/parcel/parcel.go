@@ -19,8 +19,8 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 )
 
-// MaxBytes bounds the text, before compression.
-const MaxBytes = 16 << 20
+// maxBytes bounds the text, before compression.
+const maxBytes = 16 << 20
 
 const key = "content.gz"
 
@@ -39,8 +39,8 @@ func Pack(namespace, name string, text []byte) (*unstructured.Unstructured, erro
 	} else if err := writer.Close(); err != nil {
 		return nil, err
 	}
-	if len(text) > MaxBytes || packed.Len() > corev1.MaxSecretSize {
-		return nil, fmt.Errorf("%d bytes, or %d compressed, are over the limits of %d MiB and 1 MiB", len(text), packed.Len(), MaxBytes>>20)
+	if len(text) > maxBytes || packed.Len() > corev1.MaxSecretSize {
+		return nil, fmt.Errorf("%d bytes, or %d compressed, are over the limits of %d MiB and 1 MiB", len(text), packed.Len(), maxBytes>>20)
 	}
 	configMap := kinds.ConfigMap.Object(namespace, name)
 	configMap.Object["immutable"] = true
@@ -54,13 +54,13 @@ func Unpack(configMap *unstructured.Unstructured, digest string) ([]byte, error)
 	var text []byte
 	reader, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
 	if err == nil {
-		text, err = io.ReadAll(io.LimitReader(reader, MaxBytes+1))
+		text, err = io.ReadAll(io.LimitReader(reader, maxBytes+1))
 	}
 	switch name := configMap.GetName(); {
 	case err != nil:
 		return nil, fmt.Errorf("ConfigMap %s is cut off or damaged: %w", name, err)
-	case len(text) > MaxBytes:
-		return nil, fmt.Errorf("ConfigMap %s unpacks to more than %d MiB", name, MaxBytes>>20)
+	case len(text) > maxBytes:
+		return nil, fmt.Errorf("ConfigMap %s unpacks to more than %d MiB", name, maxBytes>>20)
 	case Digest(text) != digest:
 		return nil, fmt.Errorf("ConfigMap %s does not have the content that its digest stands for", name)
 	}

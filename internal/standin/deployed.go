@@ -64,6 +64,6 @@ func (r *runner) editOwnCRD(ctx context.Context, o operator) error {
 		return nil
 	}
 	jsontree.Set(crd.Object, "spec.versions", kept)
-	_, err := r.client.Resource(kinds.CustomResourceDefinition.Resource()).Update(ctx, crd, metav1.UpdateOptions{FieldManager: Name})
+	_, err := r.client.Resource(kinds.CustomResourceDefinition.Resource()).Update(ctx, crd, metav1.UpdateOptions{FieldManager: fieldManager})
 	return err
 }

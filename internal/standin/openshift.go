@@ -55,7 +55,7 @@ func FurnishOpenShift(ctx context.Context, config *rest.Config) error {
 		if err := yaml.Unmarshal([]byte(each.fields), &object.Object); err != nil {
 			return err
 		}
-		stored, err := resource.Create(ctx, object, metav1.CreateOptions{FieldManager: Name})
+		stored, err := resource.Create(ctx, object, metav1.CreateOptions{FieldManager: fieldManager})
 		if status := object.Object["status"]; err == nil && status != nil {
 			stored.Object["status"] = status
 			_, err = resource.UpdateStatus(ctx, stored, asStandIn)

@@ -25,8 +25,8 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 )
 
-// Name is the stand-ins' user agent and field manager.
-const Name = "stand-in"
+// fieldManager is the stand-ins' user agent too.
+const fieldManager = "stand-in"
 
 // Options say how the stand-ins behave.
 type Options struct {
@@ -73,7 +73,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		}
 	}
 	config = rest.CopyConfig(config)
-	config.UserAgent, config.QPS, config.WarningHandler = Name, -1, rest.NoWarnings{}
+	config.UserAgent, config.QPS, config.WarningHandler = fieldManager, -1, rest.NoWarnings{}
 	client, err := dynamic.NewForConfig(config)
 	if err != nil {
 		return fmt.Errorf("connecting the stand-ins: %w", err)
@@ -209,4 +209,4 @@ func (r *runner) clientFor(k key) dynamic.ResourceInterface {
 	return r.client.Resource(k.kind.Resource()).Namespace(k.Namespace)
 }
 
-var asStandIn = metav1.UpdateOptions{FieldManager: Name}
+var asStandIn = metav1.UpdateOptions{FieldManager: fieldManager}

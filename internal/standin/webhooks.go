@@ -22,7 +22,7 @@ import (
 // everything. As a pod would, it takes its certificate from a Secret, so a wrong CA bundle still shows.
 func ServeWebhooks(ctx context.Context, config *rest.Config) (address string, err error) {
 	config = rest.CopyConfig(config)
-	config.UserAgent = Name
+	config.UserAgent = fieldManager
 	core, err := corev1client.NewForConfig(config)
 	if err != nil {
 		return "", err

@@ -67,11 +67,12 @@ type Cluster struct {
 	// Client is an administrator's, and uncached.
 	Client client.Client
 
-	namespace string
-	audit     audit
-	logsShown atomic.Int32
-	warnings  *warnings
-	services  *endpoints
+	namespace    string
+	audit        audit
+	lastLaunched *Operator
+	logsShown    atomic.Int32
+	warnings     *warnings
+	services     *endpoints
 }
 
 // Start returns a running cluster, with no operator yet.

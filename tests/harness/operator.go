@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -85,7 +86,7 @@ func (c *Cluster) RunOperator(t testing.TB, env map[string]string, flags ...stri
 func (o *Operator) awaitReady(t testing.TB) {
 	t.Helper()
 	Eventually(t, func() error {
-		if o.HasExited() {
+		if o.hasExited() {
 			t.Fatal("the operator exited")
 		}
 		_, err := fetch(t, "http://"+o.ProbeAddress+"/readyz")
@@ -99,10 +100,24 @@ func (c *Cluster) LaunchOperator(t testing.TB, env map[string]string, flags ...s
 	if slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--catalog-dir") }) {
 		c.grant(t, true)
 	}
-	webhooks := FreeAddress(t)
-	return c.launch(t, webhooks, env, append([]string{
+	webhooks := c.webhookAddress(t)
+	c.lastLaunched = c.launch(t, webhooks, env, append([]string{
 		"--namespace=" + c.namespace, "--webhook-url=https://" + webhooks, "--metrics-secure=false", "--leader-elect=false",
 	}, flags...))
+	return c.lastLaunched
+}
+
+// webhookAddress gives a restarted operator the address that it had, as a Service would. A new one has to be written
+// into the CRD, which costs the API server more than all the rest of a start.
+func (c *Cluster) webhookAddress(t testing.TB) string {
+	t.Helper()
+	if last := c.lastLaunched; last != nil && last.hasExited() {
+		if listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", last.WebhookAddress); err == nil {
+			Check(t, listener.Close())
+			return last.WebhookAddress
+		}
+	}
+	return FreeAddress(t)
 }
 
 func (c *Cluster) launch(t testing.TB, webhooks string, env map[string]string, flags []string) *Operator {
@@ -121,7 +136,7 @@ func (c *Cluster) launch(t testing.TB, webhooks string, env map[string]string, f
 	command := exec.CommandContext(context.WithoutCancel(t.Context()), Binary(t, "hco-operator"), append([]string{
 		"--kubeconfig=" + kubeconfig, "--metrics-bind-address=" + o.MetricsAddress, "--health-probe-bind-address=" + o.ProbeAddress,
 	}, flags...)...)
-	command.Env = []string{}
+	command.Env = []string{"GOGC=" + os.Getenv("GOGC")}
 	for name, value := range env {
 		command.Env = append(command.Env, name+"="+value)
 	}
@@ -169,8 +184,8 @@ func (o *Operator) Terminate() {
 	<-o.exited
 }
 
-// HasExited reports whether the process has ended.
-func (o *Operator) HasExited() bool {
+// hasExited reports whether the process has ended.
+func (o *Operator) hasExited() bool {
 	select {
 	case <-o.exited:
 		return true

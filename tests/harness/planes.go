@@ -13,11 +13,14 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 // Starting a control plane costs more than most tests do, so each is handed on from test to test.
@@ -70,12 +73,16 @@ func ControlPlane(t testing.TB, crds ...*apiextensionsv1.CustomResourceDefinitio
 	for _, crd := range crds {
 		wanted[crd.Name], digests[crd.Name] = crd, jsontree.Digest(crd)
 	}
-	if p.stored != nil {
+	isUsed := p.stored != nil
+	if isUsed {
 		for _, kept := range p.wipe(t, digests) {
 			delete(wanted, kept)
 		}
 	}
 	Check(t, p.InstallCRDs(slices.Collect(maps.Values(wanted))...))
+	if isUsed && digests[kinds.HyperConverged.CRD()] != "" {
+		p.awaitNoAdmission(t)
+	}
 	p.stored, p.crds = etcd(p.EtcdURL()).entries(t), digests
 	return p.ControlPlane
 }
@@ -153,5 +160,16 @@ func (p *plane) awaitUnserved(t testing.TB, crd string) {
 			}
 		}
 		return nil
+	})
+}
+
+// awaitNoAdmission waits until the API server has forgotten the last operator's webhooks and policy.
+func (p *plane) awaitNoAdmission(t testing.TB) {
+	t.Helper()
+	stray := kinds.HyperConverged.Object(metav1.NamespaceDefault, hcov1.Name)
+	resource := dynamic.NewForConfigOrDie(p.Config()).Resource(kinds.HyperConverged.Resource()).Namespace(stray.GetNamespace())
+	Eventually(t, func() error {
+		_, err := resource.Create(t.Context(), stray, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		return err
 	})
 }

@@ -22,7 +22,7 @@ func (e *endpoints) add(pod *Operator) {
 func (e *endpoints) next() string {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	if e.pods = slices.DeleteFunc(e.pods, (*Operator).HasExited); len(e.pods) == 0 {
+	if e.pods = slices.DeleteFunc(e.pods, (*Operator).hasExited); len(e.pods) == 0 {
 		return ""
 	}
 	e.turn++

@@ -32,7 +32,7 @@ func (s *Server) Serve(ctx context.Context, on Listen) error {
 	}
 	context.AfterFunc(ctx, func() { _ = server.Close() }) // A cluster that is cut off changes nothing, and asks again.
 	fmt.Fprintf(s.log, "Serving %s at %s://%s\n", s.Summary(), scheme, listener.Addr())
-	go s.Reload(ctx)
+	go s.reload(ctx)
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}

@@ -87,9 +87,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 // lookInterval paces the looks at the file. Unlike notifications, they follow a rename, a symbolic link and a mounted Secret.
 const lookInterval = 250 * time.Millisecond
 
-// Reload takes in edits until ctx ends. It waits for the file to hold still, as half a file can be valid, and would
+// reload takes in edits until ctx ends. It waits for the file to hold still, as half a file can be valid, and would
 // revoke everyone in the other half.
-func (s *Server) Reload(ctx context.Context) {
+func (s *Server) reload(ctx context.Context) {
 	previous := s.loaded
 	wait.UntilWithContext(ctx, func(context.Context) {
 		info, _ := os.Stat(s.path) // Reading a missing file gives the message.
