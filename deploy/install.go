@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
-	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 )
 
 // This runs after the CRDs are generated, as go generate takes a package's files by name.
@@ -21,9 +20,6 @@ import (
 
 //go:embed install.yaml
 var install []byte
-
-// InstallerRole names the ClusterRole, and its binding, that let the operator install the operands' operators.
-const InstallerRole = self.Name + "-installer"
 
 // Manifests returns the objects of install.yaml, moved to a namespace, in the order in which to apply them. An empty
 // image leaves the one that `make image` builds by default.

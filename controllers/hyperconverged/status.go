@@ -11,8 +11,10 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/report"
 	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -23,7 +25,7 @@ func (r *reconciler) report(ctx context.Context, own *resource, pass report.Pass
 	r.announceWrites(ctx, own.live, pass)
 	if wrote, err = r.engine.Writer().SetStatus(ctx, own.store, own.live, status); wrote {
 		r.announceTransitions(ctx, own.live, pass.Input, status)
-		r.engine.Writer().Cache.Announce(own.live.GetNamespace()) // What OLM is told follows from the status.
+		r.engine.Writer().Cache.Announce(watch.Change{Kind: kinds.HyperConverged}) // What OLM is told follows from the status.
 	}
 	return wrote, err
 }

@@ -39,7 +39,7 @@ func RegisterReconciler(mgr manager.Manager, platform *engine.Engine, releases c
 			cache, err := watch.NewCache(lifetime, mgr.GetConfig())
 			if err == nil {
 				d.host = apply.Writer{Cache: cache, Everywhere: true}
-				cache.SubscribeByNamespace(d.wake)
+				cache.SubscribeToChanges(d.wake)
 			}
 			return err
 		})
@@ -129,11 +129,11 @@ func (d *dispatcher) observe(ctx context.Context) *platform {
 }
 
 // wake tells the workers of a namespace, or all, that something has changed.
-func (d *dispatcher) wake(namespace string) {
+func (d *dispatcher) wake(change watch.Change) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	for key, w := range d.workers {
-		if namespace == "" || namespace == key.Namespace {
+		if change.Namespace == "" || change.Namespace == key.Namespace {
 			w.passes.Wake()
 		}
 	}

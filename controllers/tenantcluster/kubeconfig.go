@@ -24,8 +24,9 @@ type secret struct {
 	name  string
 	store *watch.Objects
 	stop  context.CancelFunc
-	// config is the kubeconfig as last read, or nil if it could not be used.
+	// config is the kubeconfig as last read, or nil if it could not be used. digest is of its text.
 	config *rest.Config
+	digest string
 	// last outlives the Secret, which is often deleted together with the TenantCluster. It is for cleaning up only.
 	last *unstructured.Unstructured
 }
@@ -61,8 +62,8 @@ func (p *pass) read(ctx context.Context, watched *secret, named tenancyv1alpha1.
 		watched.stop = stop
 		go watched.store.Run(running)
 	}
-	watched.config = nil
 	if err := watched.store.Wait(ctx); err != nil {
+		watched.config = nil
 		return tenant.Kubeconfig{}, err
 	}
 	live := watched.store.Get(p.key.Namespace, named.Name)
@@ -71,13 +72,16 @@ func (p *pass) read(ctx context.Context, watched *secret, named tenancyv1alpha1.
 	}
 	watched.last = cmp.Or(live, watched.last)
 	key, text, err := entryOf(live, named.Key)
-	if err == nil {
+	if digest := jsontree.Digest(text); digest != watched.digest {
+		watched.config, watched.digest = nil, digest
+	}
+	if err == nil && watched.config == nil {
 		watched.config, err = guest.ConfigOf(text, p.key.Namespace)
 	}
 	if err != nil {
 		p.unusable = errors.Join(p.unusable, fmt.Errorf("the kubeconfig in Secret %s cannot be used: %w", named.Name, err))
 	}
-	return tenant.Kubeconfig{Secret: named.Name, Key: key, Digest: jsontree.Digest(text)}, nil
+	return tenant.Kubeconfig{Secret: named.Name, Key: key, Digest: watched.digest}, nil
 }
 
 func entryOf(live *unstructured.Unstructured, asked string) (key string, text []byte, err error) {

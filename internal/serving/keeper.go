@@ -119,7 +119,11 @@ func (k *Keeper) Start(ctx context.Context) error {
 	defer running.Wait()
 	defer stop()
 
-	k.cache.Subscribe(k.upkeep.Wake)
+	k.cache.SubscribeToChanges(func(change watch.Change) {
+		if !change.Kind.Is(kinds.Custom) { // Upkeep reads none, and would hold up each edit on its way to an operand.
+			k.upkeep.Wake()
+		}
+	})
 	k.cache.Subscribe(k.profiling.Wake)
 	running.Go(func() { k.definition.Run(ctx) })
 	running.Go(func() { k.upkeep.Run(ctx) })

@@ -45,7 +45,7 @@ type Cache struct {
 
 	mutex       sync.Mutex
 	watches     map[Query]running
-	subscribers []func(namespace string)
+	subscribers []func(Change)
 }
 
 type running struct {
@@ -81,18 +81,32 @@ func NewCache(ctx context.Context, config *rest.Config) (*Cache, error) {
 	return c, nil
 }
 
-// Subscribe has changed called whenever something in the cache changes. It must not block.
-func (c *Cache) Subscribe(changed func()) { c.SubscribeByNamespace(func(string) { changed() }) }
+// Change says where something has changed. The namespace is as Hooks.Changed has it.
+type Change struct {
+	Kind      kinds.Kind
+	Namespace string
+}
 
-// SubscribeByNamespace also tells where the change was, as Hooks.Changed does.
-func (c *Cache) SubscribeByNamespace(changed func(namespace string)) {
+// Subscribe has changed called whenever something in the cache changes. It must not block.
+func (c *Cache) Subscribe(changed func()) { c.SubscribeToChanges(func(Change) { changed() }) }
+
+// SubscribeToChanges is Subscribe for those whom only some changes concern.
+func (c *Cache) SubscribeToChanges(changed func(Change)) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.subscribers = append(c.subscribers, changed)
 }
 
-// Announce tells the subscribers of a write of our own. The watch does not, if the store had the reply first.
-func (c *Cache) Announce(namespace string) { c.notify(namespace) }
+// Announce tells the subscribers of a change. A write of our own needs it if they are to know: the watch is silent
+// where the store had the reply first.
+func (c *Cache) Announce(change Change) {
+	c.mutex.Lock()
+	subscribers := c.subscribers
+	c.mutex.Unlock()
+	for _, changed := range subscribers {
+		changed(change)
+	}
+}
 
 // CRDs returns the metadata of every CustomResourceDefinition.
 func (c *Cache) CRDs(ctx context.Context) (*Metadata, error) { return c.crds, c.crds.Wait(ctx) }
@@ -140,7 +154,7 @@ func (c *Cache) Forget(query Query) {
 
 // StartMetadata starts a store of metadata whose changes reach the cache's subscribers. It runs until it is stopped.
 func (c *Cache) StartMetadata(query Query, hooks Hooks[*metav1.PartialObjectMetadata]) (*Metadata, context.CancelFunc) {
-	hooks.Changed = c.notify
+	hooks.Changed = c.announcerOf(query.Kind)
 	store := newMetadata(c.Metadata, query, hooks)
 	return store, c.spawn(store.Run)
 }
@@ -161,7 +175,7 @@ func (c *Cache) ensure(query Query) *Objects {
 	if query.Kind.Is(kinds.Custom) && crd == "" {
 		return nil
 	}
-	store := NewObjects(c.Dynamic, query, Hooks[*unstructured.Unstructured]{Changed: c.notify})
+	store := NewObjects(c.Dynamic, query, Hooks[*unstructured.Unstructured]{Changed: c.announcerOf(query.Kind)})
 	c.watches[query] = running{store: store, crd: crd, stop: c.spawn(store.Run)}
 	return store
 }
@@ -182,16 +196,11 @@ func (c *Cache) crdsChanged(string) {
 		}
 	}
 	c.mutex.Unlock()
-	c.notify("")
+	c.Announce(Change{Kind: kinds.CustomResourceDefinition})
 }
 
-func (c *Cache) notify(namespace string) {
-	c.mutex.Lock()
-	subscribers := c.subscribers
-	c.mutex.Unlock()
-	for _, changed := range subscribers {
-		changed(namespace)
-	}
+func (c *Cache) announcerOf(kind kinds.Kind) func(namespace string) {
+	return func(namespace string) { c.Announce(Change{kind, namespace}) }
 }
 
 // trimCRD keeps a CRD's identity, and for those that we wrote what the writer reads back.

@@ -18,6 +18,9 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 )
 
+// InstallerRole names the ClusterRole, and its binding, that let the operator install the operands' operators.
+const InstallerRole = self.Name + "-installer"
+
 // grant creates the shipped ServiceAccount and either its everyday roles or the installer's.
 func (c *Cluster) grant(t testing.TB, installer bool) {
 	t.Helper()
@@ -25,7 +28,7 @@ func (c *Cluster) grant(t testing.TB, installer bool) {
 	Check(t, err)
 	for _, object := range objects {
 		isAccess := object.GetKind() == kinds.ServiceAccount.Kind || object.GroupVersionKind().Group == rbacv1.GroupName
-		if isAccess && (object.GetName() == deploy.InstallerRole) == installer {
+		if isAccess && (object.GetName() == InstallerRole) == installer {
 			Check(t, client.IgnoreAlreadyExists(c.Client.Create(t.Context(), object)))
 		}
 	}

@@ -83,7 +83,7 @@ func TestDiffSeesNoChangeInWhatUpstreamWrote(t *testing.T) {
 		t.Fatalf("no cases: %v", err)
 	}
 	var nodes string
-	for _, dir := range h.Sample(dirs, 3) {
+	for _, dir := range h.Sample(dirs, 6) {
 		fileOf := func(name string) string {
 			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
 				return filepath.Join(dir, name)

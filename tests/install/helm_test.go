@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/hyperconverged-operator/hyperconverged/deploy"
 	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -31,7 +30,7 @@ func TestHelm(t *testing.T) {
 	helm.connect(t, c)
 	startControllers(t, c, controlplane.GarbageCollector)
 	c.RunStandIns(t, standin.Options{})
-	kubevirt, installer := h.Operand("kubevirt"), kinds.ClusterRole.Object("", deploy.InstallerRole)
+	kubevirt, installer := h.Operand("kubevirt"), kinds.ClusterRole.Object("", h.InstallerRole)
 	kubevirt.SetNamespace(namespace)
 	release := []string{"hco", "deploy/chart", "--namespace", namespace, "--set", "hyperConverged.create=true"}
 

@@ -47,17 +47,13 @@ func finish(t *testing.T, command *exec.Cmd, code int, parts ...string) {
 	h.Check(t, h.Contains(string(output), parts...))
 }
 
-func TestTour(t *testing.T) {
-	finish(t, sandbox(t, "", "--once"), 0, "Stand-ins", "kubevirt: Ready", "COMPONENT", "Kubeconfig:",
-		"ok: event Overwritten", "TaintedConfiguration=True", "not tainted", "it is refused", "Every check passed.")
-}
-
+// The plain tour is run from docs/sandbox.md.
 func TestTourOfAFileThatIsInItsWay(t *testing.T) {
 	file := header + `  namespace: virt
   annotations:
     kubevirt.kubevirt.io/jsonpatch: '[{"op": "add", "path": "/spec/configuration/migrations/parallelMigrationsPerCluster", "value": 3}]'
 spec: {deployment: {uninstallStrategy: RemoveWorkloads}, "colour\u202e": red}`
-	finish(t, sandbox(t, file, "--once", "-f", "-"), 0, "namespace virt", `Warning: unknown field "spec.colour\u202e"`, "progressTimeout", "Every check passed.")
+	finish(t, sandbox(t, file, "--once", "-f", "-"), 0, "Stand-ins", "kubevirt: Ready", "namespace virt", `Warning: unknown field "spec.colour\u202e"`, "progressTimeout", "Every check passed.")
 }
 
 func TestRefusedFile(t *testing.T) {
