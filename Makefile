@@ -4,7 +4,8 @@ PROMETHEUS_VERSION    := 2.34.0
 GOLANGCI_LINT_VERSION := $(shell awk '$$1 ~ /golangci-lint\/v2$$/ { print substr($$2, 2) }' tools/golangci-lint/go.mod)
 
 MICROMAMBA ?= $(shell command -v micromamba)
-PACKAGES   ?= ./...
+# The slow ones come first, so that no core is idle at the end.
+PACKAGES   ?= ./tests/... ./...
 JOBS       ?= $(shell echo $$((2 * $$(getconf _NPROCESSORS_ONLN))))
 FIRST_SEED ?= 1
 SEEDS      ?= 10
@@ -43,11 +44,11 @@ run: build assets ## Run the operator on a throwaway control plane until Ctrl-C
 test: test-assets ## Run the tests; PACKAGES and ARGS narrow them
 	GOGC=300 GOMAXPROCS=1 go test -p $(JOBS) -vet=off -count=1 -timeout 30m $(PACKAGES) $(ARGS)
 
-test-all: ## Run the tests with every recorded case on a control plane, where `make test` takes a sample (slow)
+test-all: ## Run the tests with every recorded case and published release, where `make test` takes a sample (slow)
 	HCO_TEST_ALL=true $(MAKE) test
 
 test-race: test-assets ## Run the tests, and the programs that they start, with the race detector (slow)
-	GOGC=300 go test -race -vet=off -count=1 -timeout 120m $(PACKAGES) $(ARGS)
+	GOGC=300 go test -race -p $(JOBS) -parallel 1 -vet=off -count=1 -timeout 120m $(PACKAGES) $(ARGS)
 
 faults: test-assets ## Run the fault suite at length: SEEDS runs of STEPS steps, from FIRST_SEED on
 	HCO_TEST_ALL=true GOGC=300 go test -count=1 -timeout 0 -v ./tests/faults -first-seed $(FIRST_SEED) -seeds $(SEEDS) -steps $(STEPS) $(ARGS)

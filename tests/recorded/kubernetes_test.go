@@ -36,7 +36,7 @@ func eachCase(t *testing.T, c *h.Cluster, platform, folder string, check func(t 
 		t.Fatalf("no cases: %v", err)
 	}
 	if folder == "accepted" {
-		dirs = h.Sample(dirs, 6)
+		dirs = h.Sample(dirs, 9)
 	}
 	fileOf := func(dir, name string) string {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {

@@ -59,7 +59,9 @@ loadBalancer: {enabled: true}, instancesV2: {enabled: true, zoneAndRegionEnabled
 	h.Eventually(t, func() error {
 		return h.Contains(fmt.Sprint(c.List(t, kinds.Event, "team-blue")), "Restored Deployment blue-"+manager, "reason:Available")
 	})
-	h.Check(t, h.Contains(w.operator.Metrics(t), `kubevirt_hco_tenant_available{tenant="blue",tenant_namespace="team-blue"} 1`))
+	h.Eventually(t, func() error { // These follow the stored status, which a client can see before the operator has its reply.
+		return h.Contains(w.operator.Metrics(t), `kubevirt_hco_tenant_available{tenant="blue",tenant_namespace="team-blue"} 1`)
+	})
 
 	// The Services go only once the pod has, and only those with the uid.
 	ours := loadBalancer(t, "team-blue", "ours", "tenancy.hco.kubevirt.io/uid: "+uid)
