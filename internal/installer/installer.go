@@ -111,7 +111,7 @@ func (i *Installer) Keep(ctx context.Context, c component.Component, in componen
 	}
 	p.step = p.floor()
 	err = i.apply(ctx, p, &report)
-	report.Refusal = nil // No fault of a release may hold up a removal.
+	report.Refusal, report.Notes = nil, nil // No fault of a release, nor its absence, matters to a removal.
 	return report, err
 }
 
