@@ -100,4 +100,12 @@ func TestAStoredStrategyOutlastsItsRelease(t *testing.T) {
 	c.Create(t, good)
 	c.AwaitStatus(t, reports("cdi", "v1.67.0"))
 	c.AwaitGone(t, kinds.ClusterRole.Object("", "intruder"))
+
+	// A removal needs no release, and does not speak of one.
+	c.Patch(t, h.Operand("cnao"), "metadata: {finalizers: [example.org/slow]}")
+	c.Patch(t, h.HC(), "spec: {components: {cnao: {managementState: Removed}}}")
+	removing := c.AwaitStatus(t, func(s h.Status) error { return s.Shows("cnao", hcov1.ComponentProgressing, "example.org/slow") })
+	if message := removing.Component("cnao").Message; strings.Contains(message, "release") {
+		t.Error(message)
+	}
 }
