@@ -39,7 +39,7 @@ linters:
     forbidigo:
       analyze-types: true
       forbid:
-        - pattern: ^dynamic\.(Namespaceable)?ResourceInterface\.(Create|Update|Patch|Apply|Delete)
+        - pattern: ^(dynamic|metadata)\.(Getter|\w*ResourceInterface)\.(Create|Update|Patch|Apply|Delete)
           msg: the operator writes through internal/apply
     gocognit:
       min-complexity: 30
