@@ -1,8 +1,10 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -26,7 +28,8 @@ func (c Catalog) Images(releases ...string) (ImageList, error) {
 		name, version, hasVersion := strings.Cut(release, "@")
 		versions := slices.DeleteFunc(slices.Clone(c.Versions(name)), func(v string) bool { return hasVersion && v != c.Find(name, version) })
 		if len(versions) == 0 {
-			return ImageList{}, fmt.Errorf("the catalog has no release %s", release)
+			known := cmp.Or(strings.Join(c.Versions(name), ", "), strings.Join(c.Components(), ", "))
+			return ImageList{}, fmt.Errorf("the catalog has no release %s, only %s", release, known)
 		}
 		for _, version := range versions {
 			if err := c.addImages(&list, name, version); err != nil {
@@ -46,6 +49,8 @@ func (c Catalog) addImages(list *ImageList, component, version string) error {
 	objects, err := c.Read(component, version)
 	if err != nil {
 		return err
+	} else if len(objects) == 0 {
+		return fmt.Errorf("%s is empty", path.Join(component, version, ManifestFile))
 	}
 	definition, err := c.Definition(component)
 	if err != nil {
@@ -58,11 +63,12 @@ func (c Catalog) addImages(list *ImageList, component, version string) error {
 		for _, container := range slices.Concat(jsontree.Objects(pod, "initContainers"), jsontree.Objects(pod, "containers")) {
 			env := map[string]string{}
 			for _, variable := range jsontree.Objects(container, "env") {
-				if name := jsontree.Get[string](variable, "name"); strings.HasSuffix(name, "_IMAGE") {
-					env[name] = jsontree.Get[string](variable, "value")
+				name := jsontree.Get[string](variable, "name")
+				if env[name] = jsontree.Get[string](variable, "value"); strings.HasSuffix(name, "_IMAGE") {
+					list.Images = append(list.Images, env[name])
 				}
 			}
-			list.Images = slices.AppendSeq(append(list.Images, jsontree.Get[string](container, "image")), maps.Values(env))
+			list.Images = append(list.Images, jsontree.Get[string](container, "image"))
 			list.addKubeVirt(version, env)
 		}
 	}

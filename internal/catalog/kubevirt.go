@@ -1,7 +1,9 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
@@ -40,14 +42,30 @@ const (
 	firstWithTemplates = "1.8.0-0"
 )
 
+// virtOperator takes its image apart as virt-operator does: into what the others' names start with, and the rest.
+var virtOperator = regexp.MustCompile(`^(.*/.*)virt-operator([@:].*)?$`)
+
 // addKubeVirt adds what a container runs without saying so, if its environment is virt-operator's.
-func (l *ImageList) addKubeVirt(version string, env map[string]string) {
-	prefix, tag, isTagged := strings.Cut(env["VIRT_OPERATOR_IMAGE"], "virt-operator:")
-	if !isTagged {
+func (l *ImageList) addKubeVirt(release string, env map[string]string) {
+	parts := virtOperator.FindStringSubmatch(env["VIRT_OPERATOR_IMAGE"])
+	if parts == nil {
 		return
 	}
+	prefix, tag := parts[1], cmp.Or(strings.TrimPrefix(parts[2], ":"), "latest")
+	if strings.HasPrefix(tag, "@") {
+		tag = cmp.Or(env["KUBEVIRT_VERSION"], "latest")
+	}
+	version, _, hasDigest := strings.Cut(tag, "@")
+	if !skew.IsVersion(version) {
+		version = release
+	}
+
 	for variable, name := range kubeVirtImages {
-		if env[variable] == "" {
+		switch {
+		case env[variable] != "":
+		case hasDigest:
+			l.Gaps = append(l.Gaps, fmt.Sprintf("KubeVirt %s would look for %s under its operator's digest: set %s in the release", version, prefix+name, variable))
+		default:
 			l.Images = append(l.Images, prefix+name+":"+tag)
 		}
 	}

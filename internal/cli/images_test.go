@@ -12,9 +12,13 @@ import (
 
 // listKubeVirtImages runs `catalog images` on a stand-in for a release, with more variables for its operator.
 func listKubeVirtImages(t *testing.T, version, env string) result {
+	return listKubeVirtImagesAt(t, version, ":"+version, env)
+}
+
+func listKubeVirtImagesAt(t *testing.T, version, reference, env string) result {
 	dir := t.TempDir()
 	write(t, dir, "kubevirt/"+version+"/operator.yaml", fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: virt-operator},
-  spec: {template: {spec: {containers: [{image: &own "example.org/virt-operator:%s", env: [{name: VIRT_OPERATOR_IMAGE, value: *own}, %s]}]}}}}`, version, env))
+  spec: {template: {spec: {containers: [{image: &own "example.org/virt-operator%s", env: [{name: VIRT_OPERATOR_IMAGE, value: *own}, %s]}]}}}}`, reference, env))
 	return run(t, "", "catalog", "images", "kubevirt", "--catalog-dir", dir).expect(t, 0)
 }
 
@@ -36,6 +40,23 @@ func TestKubeVirtsTemplateImages(t *testing.T) {
 			h.Check(t, h.Equal(strings.Join(templates, " "), test.want))
 			h.Check(t, h.Equal(strings.Count(listed.errOut, "warning: KubeVirt v1.99.0 also runs example.org/virt-template-"), test.warnings))
 		})
+	}
+}
+
+func TestKubeVirtsImagesFollowItsOperators(t *testing.T) {
+	const template = "virt-template-controller:v0.2.2\n"
+	listKubeVirtImagesAt(t, "v1.9.0", "@sha256:abc", "{name: KUBEVIRT_VERSION, value: v1.9.0}").expect(t, 0, "virt-launcher:v1.9.0\n", template)
+	listKubeVirtImagesAt(t, "v1.9.0", "@sha256:abc", "").expect(t, 0, "virt-launcher:latest\n", template)
+	listKubeVirtImagesAt(t, "v1.8.4", ":v1.9.0", "").expect(t, 0, "virt-launcher:v1.9.0\n", template)
+	both := listKubeVirtImagesAt(t, "v1.9.0", ":v1.9.0@sha256:abc", "").expect(t, 0, "set VIRT_LAUNCHER_IMAGE", template)
+	h.Check(t, h.Equal(strings.Count(both.out, "sha256"), 1))
+}
+
+func TestImagesOfWhatIsNoRelease(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "cdi/v1.0.0/operator.yaml", "")
+	for wish, want := range map[string]string{"cdi": "cdi/v1.0.0/operator.yaml is empty", "CDI": "only cdi", "cdi@2.0.0": "only v1.0.0"} {
+		run(t, "", "catalog", "images", wish, "--catalog-dir", dir).expect(t, 1, want)
 	}
 }
 
