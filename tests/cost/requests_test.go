@@ -53,7 +53,7 @@ var scenes = []struct {
 			p.PatchStatus(t, h.Operand("kubevirt"), fmt.Sprint("outdatedVirtualMachineInstanceWorkloads: ", i))
 		}
 	}},
-	{"when idle, and for 100 node heartbeats", 0, 0, func(t testing.TB, p *platform) {
+	{"for 100 node heartbeats", 0, 0, func(t testing.TB, p *platform) {
 		for i := range 100 {
 			node := kinds.Node.Object("", standin.Nodes()[0].Name)
 			p.Patch(t, node, fmt.Sprintf("metadata: {annotations: {kubevirt.io/heartbeat: '%d'}}", i))

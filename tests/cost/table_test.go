@@ -63,6 +63,7 @@ func BenchmarkCost(b *testing.B) {
 			}
 			out.row("Requests "+scene.name, fmt.Sprint(scene.upstream), float64(scene.target), float64(len(requests)), "%.0f")
 		}
+		out.row("Requests in 70 idle seconds", "0", 0, float64(len(p.RequestsDuring(b, func() { time.Sleep(70 * time.Second) }))), "%.0f")
 		times := p.measureLatencies(b)
 		out.row("A bare write, median", "", noTarget, times.bare.Seconds()*1000, "%.1f ms")
 		out.row("Edit sent until the operand shows it, median", "3.2 or more", 3, times.edit.Seconds()/times.bare.Seconds(), "%.2f bare writes")

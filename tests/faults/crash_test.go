@@ -3,6 +3,7 @@ package faults
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"testing"
 
@@ -16,8 +17,8 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/tests/releases"
 )
 
-// A life is an install, an upgrade and an uninstall. The second one is on the same cluster, rid of the first's CRDs.
-func TestALifeEndsTheSameWhereverItIsCutShort(t *testing.T) {
+// A life is an install, an upgrade and an uninstall. Each is on the same cluster, rid of the last one's CRDs.
+func TestALifeEndsTheSameWhateverBefallsIt(t *testing.T) {
 	t.Parallel()
 	dir := releases.Catalog(t, "kubevirt@v1.7.1", "kubevirt@v1.8.4", "kubevirt@v1.9.0", "cdi@v1.66.0", "cnao@v0.102.0")
 	if h.HasRecordings() && h.IsThorough() {
@@ -49,20 +50,31 @@ func TestALifeEndsTheSameWhereverItIsCutShort(t *testing.T) {
 		}},
 	}
 
+	crashes := func(stage string, isDone func() error) {
+		kills := c.KillAfterEachWrite(t, isDone, config.Shipped(), flag)
+		if t.Logf("%s: killed %d times", stage, kills); kills < 10 {
+			t.Error("it takes more writes than that")
+		}
+	}
+	network := &transport{tally: &tally{}, random: rand.New(rand.NewPCG(*firstSeed, 1)), isBroken: true}
+	faults := func(stage string, isDone func() error) {
+		url := "--webhook-url=https://" + h.FreeAddress(t) // Pods share a Service. Here they share the first one's URL.
+		defer c.LaunchOperator(t, config.Shipped(), flag, url, c.Intercept(t, network.intercept)).Kill()
+		defer c.LaunchOperator(t, config.Shipped(), flag, url, c.Intercept(t, network.intercept), "--webhook-bind-address="+h.FreeAddress(t)).Kill()
+		h.Eventually(t, isDone)
+		t.Logf("faults up to the end of %s: %s", stage, network.tally)
+	}
+
 	undisturbed := map[string][]string{}
-	for _, isCutShort := range []bool{false, true} {
+	for _, befall := range []func(string, func() error){nil, faults, crashes} {
 		for _, stage := range stages {
-			c.WithoutAdmission(t, stage.begin)
-			if isCutShort {
-				kills := c.KillAfterEachWrite(t, stage.isDone, config.Shipped(), flag)
-				if t.Logf("%s: killed %d times", stage.name, kills); kills < 10 {
-					t.Error("it takes more writes than that")
-				}
+			if c.WithoutAdmission(t, stage.begin); befall != nil {
+				befall(stage.name, stage.isDone)
 			}
 			operator := c.RunOperator(t, config.Shipped(), flag)
 			h.Eventually(t, stage.isDone)
 			c.Settle(t)
-			if operator.Kill(); isCutShort {
+			if operator.Kill(); befall != nil {
 				h.Check(t, h.Equal(stateOf(t, c), undisturbed[stage.name]))
 			} else {
 				undisturbed[stage.name] = stateOf(t, c)
@@ -78,9 +90,11 @@ func TestALifeEndsTheSameWhereverItIsCutShort(t *testing.T) {
 // stateOf names every object, and adds the content of those that decide what runs and with which rights.
 func stateOf(t *testing.T, c *h.Cluster) []string {
 	state := c.Everything(t)
-	for _, kind := range []kinds.Kind{kinds.Deployment, kinds.ClusterRole} {
+	for _, kind := range []kinds.Kind{kinds.Deployment, kinds.ClusterRole, kinds.ClusterRoleBinding, kinds.Role, kinds.RoleBinding} {
 		for _, live := range c.List(t, kind, h.Namespace) {
-			state = append(state, fmt.Sprint(live.GetName(), " ", jsontree.Digest([]any{live.Object["spec"], live.Object["rules"]})))
+			state = append(state, fmt.Sprint(live.GetName(), " ", jsontree.Digest([]any{
+				live.Object["spec"], live.Object["rules"], live.Object["roleRef"], live.Object["subjects"],
+			})))
 		}
 	}
 	for _, name := range []string{"kubevirt", "cdi", "cnao"} {

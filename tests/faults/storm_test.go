@@ -11,7 +11,9 @@ import (
 	"testing"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -30,7 +32,11 @@ var (
 	steps     = flag.Int("steps", 60, "how many steps each has")
 )
 
-const foreignName = "someone-elses"
+const (
+	foreignName = "someone-elses"
+	// quietEnd is how long, at least, nothing may be sent after a storm.
+	quietEnd = 10 * time.Second
+)
 
 // storm is a platform on which users, other controllers and the network all act at random.
 type storm struct {
@@ -49,15 +55,16 @@ type storm struct {
 func TestStorms(t *testing.T) {
 	t.Parallel()
 	var happened tally
+	t.Cleanup(func() { t.Log(&happened) })
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
 			// As `hcoctl render` assumes, there is cert-manager, and the injector's pods never get ready.
 			s := &storm{Cluster: h.Start(t, h.Options{CRDs: standin.CertManagerCRDs()}), T: t, random: rand.New(rand.NewPCG(seed, 0)), witness: &witness{t: t}, mark: 10}
 			s.transport = &transport{tally: &happened, random: rand.New(rand.NewPCG(seed, 1))}
 			s.run(&happened)
 		})
 	}
-	t.Log(&happened)
 }
 
 func (s *storm) run(happened *tally) {
@@ -65,7 +72,8 @@ func (s *storm) run(happened *tally) {
 	s.stopStandIns = s.RunStandIns(t, standin.Options{})
 	vm, foreign := kinds.VirtualMachine.Object("default", "db"), kinds.ConfigMap.Object(h.Namespace, foreignName)
 	foreign.SetLabels(map[string]string{"app": h.HC().GetName(), apply.ManagedByLabel: apply.FieldManager})
-	s.Create(t, vm, foreign)
+	disk := kinds.DataVolume.Object("default", "disk")
+	s.Create(t, vm, disk, foreign)
 	s.webhooks = [2]string{h.FreeAddress(t), h.FreeAddress(t)}
 	s.startReplica(0)
 	s.startReplica(1)
@@ -84,7 +92,7 @@ func (s *storm) run(happened *tally) {
 			}
 			s.random.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
 		}
-		if deck[0].take(s) == nil { // A user's request can meet a fault too, by way of admission.
+		if s.take(deck[0]) == nil {
 			happened.add(deck[0].name)
 		}
 		deck = deck[1:]
@@ -99,9 +107,25 @@ func (s *storm) run(happened *tally) {
 	h.Eventually(t, s.compareWithRender)
 	s.AwaitAvailable(t)
 	// A watch that the storm broke can take half a minute to come back.
-	h.Eventually(t, func() error { return h.Equal(s.RequestsDuring(t, func() {}), []h.Request{}) })
+	h.Eventually(t, func() error { return h.Equal(s.RequestsDuring(t, func() { time.Sleep(quietEnd) }), []h.Request{}) })
 	h.Check(t, h.Equal(s.witness.claims.Load() > 0, true))
-	s.uninstall(vm)
+	s.removePastAdmission()
+	s.uninstall(vm, disk)
+}
+
+// take repeats a step for as long as our webhooks fail it, as they do while a replica starts. It can still come to
+// nothing, such as a hand edit of an operand that is gone.
+func (s *storm) take(next step) (err error) {
+	dealer, seed := s.random, s.random.Uint64()
+	defer func() { s.random = dealer }()
+	h.Eventually(s.T, func() error {
+		s.random = rand.New(rand.NewPCG(seed, 0))
+		if err = next.take(s); apierrors.IsInternalError(err) {
+			return err
+		}
+		return nil
+	})
+	return err
 }
 
 func (s *storm) startReplica(i int) {
@@ -133,6 +157,9 @@ func (s *storm) compareWithRender() error {
 		if (live == nil) != (i < 0) {
 			err = errors.Join(err, fmt.Errorf("%s exists: %t, and is rendered: %t", c.Name, live != nil, i >= 0))
 		} else if live != nil {
+			if !labels.SelectorFromSet(rendered[i].GetLabels()).Matches(labels.Set(live.GetLabels())) {
+				err = errors.Join(err, fmt.Errorf("%s has the labels %v", c.Name, live.GetLabels()))
+			}
 			if differences := (apply.Operand{Desired: rendered[i], Padding: c.Operand.Padding}).Differences(live); len(differences) > 0 {
 				err = errors.Join(err, fmt.Errorf("%s differs: %v", c.Name, differences))
 			}
@@ -141,15 +168,32 @@ func (s *storm) compareWithRender() error {
 	return err
 }
 
-// uninstall gets a deletion past admission, so that only the reconciler's own check stands between it and the VM.
-func (s *storm) uninstall(vm *unstructured.Unstructured) {
-	t := s.T
+// pastAdmission makes a write that only the reconciler's own checks stand against, and brings the faults back.
+func (s *storm) pastAdmission(write func() error) {
 	s.replicas[0].Kill()
 	s.replicas[1].Kill()
-	s.WithoutAdmission(t, func() error { return s.Client.Delete(t.Context(), h.HC()) })
+	s.WithoutAdmission(s.T, write)
 	s.transport.setBroken(true)
 	s.startReplica(0)
 	s.startReplica(1)
+}
+
+func (s *storm) removePastAdmission() {
+	for _, name := range []string{"cdi", "kubevirt"} { // CDI's own guard would not be asked while KubeVirt is leaving too.
+		s.pastAdmission(func() error {
+			return errors.Join(s.edit("spec: {components: null}"), s.edit("spec: {components: {%s: {managementState: Removed}}}", name))
+		})
+		s.AwaitStatus(s.T, func(status h.Status) error {
+			return h.Contains(status.Component(name).Message, "while workloads exist")
+		})
+	}
+}
+
+func (s *storm) uninstall(vm, disk *unstructured.Unstructured) {
+	t := s.T
+	s.pastAdmission(func() error {
+		return errors.Join(s.edit("spec: {components: null}"), s.Client.Delete(t.Context(), h.HC()))
+	})
 	s.AwaitStatus(t, func(status h.Status) error {
 		return status.Has("ReconcileComplete", "False", "UninstallBlocked", "default/db")
 	})
@@ -157,8 +201,15 @@ func (s *storm) uninstall(vm *unstructured.Unstructured) {
 		s.Patch(t, kinds.Node.Object("", standin.Nodes()[0].Name), fmt.Sprintf("metadata: {labels: {kubernetes.io/arch: %s}}", pick(s, "amd64", "arm64")))
 		time.Sleep(100 * time.Millisecond)
 	}
-	s.witness.mayRemove.Store(true)
 	s.Delete(t, vm)
+	s.AwaitStatus(t, func(status h.Status) error {
+		if status.Has("ReconcileComplete", "False", "UninstallBlocked", "default/db") == nil {
+			return errors.New("the VM still blocks")
+		}
+		return status.Has("ReconcileComplete", "False", "UninstallBlocked", "default/disk")
+	})
+	s.witness.mayRemove.Store(true)
+	s.Delete(t, disk)
 	s.AwaitGone(t, h.Operand("kubevirt"))
 	s.transport.setBroken(false)
 	s.AwaitGone(t, h.HC(), h.Operand("cdi"), h.Operand("cnao"), h.Operand("aaq"))
