@@ -153,6 +153,8 @@ func (p *pass) deleteLoadBalancers(ctx context.Context, cluster dynamic.Interfac
 		result, err := apply.Delete(ctx, cluster.Resource(kinds.Service.Resource()).Namespace(namespace), service)
 		if p.here.results = append(p.here.results, result); err != nil {
 			return err
+		} else if result.Action != apply.Deleted && service.GetDeletionTimestamp() == nil {
+			return fmt.Errorf("%s changed while it was being deleted", apply.Describe(service))
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 )
 
 // Adopt enters someone else's object in owner's inventory, and frees it from OLM. Only its metadata changes, so no
@@ -23,9 +24,7 @@ func (w Writer) Adopt(ctx context.Context, owner string, live *unstructured.Unst
 	kept := merged(merged(update.GetLabels(), labels), map[string]string{ManagedByLabel: FieldManager})
 	maps.DeleteFunc(kept, func(key, _ string) bool { return strings.HasPrefix(key, "olm.") })
 	update.SetLabels(kept)
-	update.SetOwnerReferences(slices.DeleteFunc(update.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
-		return owner.Kind == "ClusterServiceVersion"
-	}))
+	update.SetOwnerReferences(slices.DeleteFunc(update.GetOwnerReferences(), IsCSV))
 	Record{Owner: owner}.stamp(update)
 	kind, shelf, err := w.shelfOf(ctx, live)
 	if err != nil {
@@ -38,6 +37,9 @@ func (w Writer) Adopt(ctx context.Context, owner string, live *unstructured.Unst
 	shelf.Put(stored)
 	return Result{Live: stored, Action: Updated}, nil
 }
+
+// IsCSV reports whether an owner is OLM's.
+func IsCSV(owner metav1.OwnerReference) bool { return owner.Kind == kinds.ClusterServiceVersion.Kind }
 
 // Absorb makes every field of an adopted object ours. Otherwise the variables of the last installer, which can name
 // the old images, would stay for good.

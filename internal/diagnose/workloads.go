@@ -9,8 +9,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 )
 
@@ -20,29 +23,30 @@ type rollout struct {
 	metav1.ObjectMeta
 	selector      *metav1.LabelSelector
 	ready, wanted int32
-	// failure is why its controller has given up, or cannot create pods.
-	failure string
+	// waiting and failure are as the operator judges it.
+	waiting, failure string
 }
 
 func deploymentRollout(deployment *appsv1.Deployment) rollout {
-	r := rollout{
+	return rollout{
 		kind: "deployment", ObjectMeta: deployment.ObjectMeta, selector: deployment.Spec.Selector,
 		ready: min(deployment.Status.ReadyReplicas, deployment.Status.UpdatedReplicas), wanted: *deployment.Spec.Replicas,
-	}
-	for _, condition := range deployment.Status.Conditions {
-		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue ||
-			condition.Type == appsv1.DeploymentProgressing && condition.Status == corev1.ConditionFalse && r.failure == "" {
-			r.failure = cmp.Or(condition.Message, condition.Reason)
-		}
-	}
-	return r
+	}.judged(kinds.Deployment, deployment)
 }
 
 func daemonSetRollout(set *appsv1.DaemonSet) rollout {
 	return rollout{
 		kind: "daemonset", ObjectMeta: set.ObjectMeta, selector: set.Spec.Selector,
 		ready: min(set.Status.NumberReady, set.Status.UpdatedNumberScheduled), wanted: set.Status.DesiredNumberScheduled,
-	}
+	}.judged(kinds.DaemonSet, set)
+}
+
+func (r rollout) judged(kind kinds.Kind, workload any) rollout {
+	live := &unstructured.Unstructured{}
+	live.Object, _ = runtime.DefaultUnstructuredConverter.ToUnstructured(workload) // Kubernetes' own types always convert.
+	live.SetKind(kind.Kind)
+	r.waiting, r.failure = health.Rollout(live), health.Stuck(live)
+	return r
 }
 
 func (e examiner) workloadCauses(ctx context.Context, c component.Component) (causes []Cause) {
@@ -105,8 +109,10 @@ func (e examiner) rolloutCauses(ctx context.Context, r rollout) []Cause {
 		return []Cause{{name + " is scaled to 0", kubectl(r.Namespace, "scale "+name+" --replicas=1")}}
 	case r.wanted == 0:
 		return []Cause{{name + " fits no node", "check spec.deployment.nodePlacements against the nodes' labels and taints"}}
-	case r.ready >= r.wanted && r.failure == "":
+	case r.ready >= r.wanted && r.failure == "" && r.waiting == "":
 		return nil
+	case r.ready >= r.wanted && r.failure == "":
+		return []Cause{{r.waiting, kubectl(r.Namespace, "describe "+name)}}
 	}
 	stuck := fmt.Sprintf("%s has %d of %d pods ready", name, r.ready, r.wanted)
 	pods, err := e.Typed.CoreV1().Pods(r.Namespace).List(ctx, metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(r.selector)})

@@ -27,6 +27,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/live"
+	"github.com/hyperconverged-operator/hyperconverged/internal/offline"
 	"github.com/hyperconverged-operator/hyperconverged/internal/operator"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
 )
@@ -134,8 +135,7 @@ func (s *sandbox) start(ctx context.Context, stop context.CancelCauseFunc) error
 		}
 	}
 	options.WebhookURL, options.MetricsBindAddress = "https://"+webhooks, s.metricsAddress
-	shipped := config.Shipped()
-	if options.Env, err = config.Parse(func(name string) string { return shipped[name] }); err != nil {
+	if options.Env, err = offline.Env(config.Shipped()); err != nil {
 		return err
 	}
 

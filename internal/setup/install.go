@@ -116,7 +116,7 @@ func installedBy(deployment *unstructured.Unstructured) string {
 	switch {
 	case deployment == nil:
 	case deployment.GetLabels()["olm.operatorframework.io/owner-kind"] != "",
-		slices.ContainsFunc(deployment.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.Kind == "ClusterServiceVersion" }):
+		slices.ContainsFunc(deployment.GetOwnerReferences(), apply.IsCSV):
 		return byOLM
 	case deployment.GetAnnotations()["meta.helm.sh/release-name"] != "":
 		return byHelm

@@ -58,7 +58,7 @@ func (c Cluster) Push(ctx context.Context, of component.Component, version, file
 		return err
 	} else if stored != nil {
 		if _, fault := catalog.Unpack(stored, digest); fault != nil {
-			err = configMaps.Delete(ctx, stored.GetName(), metav1.DeleteOptions{})
+			err = c.delete(ctx, stored)
 		}
 		if err != nil {
 			return err

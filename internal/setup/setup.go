@@ -1,4 +1,4 @@
-// Package setup is what hcoctl writes to a cluster: the installation, its removal, and further releases.
+// Package setup puts the operator and further releases into a cluster, and takes them out, for hcoctl.
 package setup
 
 import (

@@ -98,7 +98,7 @@ func (t *Takeover) run(ctx context.Context) error {
 // csvOf returns the ClusterServiceVersion that owns an object, or "". A cluster-scoped one has only a label to say so.
 func csvOf(object *unstructured.Unstructured) string {
 	for _, owner := range object.GetOwnerReferences() {
-		if owner.Kind == "ClusterServiceVersion" {
+		if apply.IsCSV(owner) {
 			return owner.Name
 		}
 	}

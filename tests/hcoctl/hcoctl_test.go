@@ -13,6 +13,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/cli"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
 )
 
@@ -27,15 +28,19 @@ func userOf(t *testing.T, kubeconfig []byte) user {
 
 // reader returns a user who may read everything but Secrets, and write nothing.
 func reader(t *testing.T, c *h.Cluster) user {
+	var groups []string
+	for _, component := range operands.All() {
+		if component.Operand != nil {
+			groups = append(groups, component.Operand.Kind.Group)
+		}
+	}
 	c.Create(t, h.Parse(t, `
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: reader}
 rules:
 - {apiGroups: [""], resources: [configmaps, events, nodes, pods], verbs: [get, list, watch]}
-- apiGroups: [apps, apiextensions.k8s.io, scheduling.k8s.io, hco.kubevirt.io, kubevirt.io, cdi.kubevirt.io, aaq.kubevirt.io, ssp.kubevirt.io,
-    networkaddonsoperator.network.kubevirt.io, migrations.kubevirt.io, filerestore.kubevirt.io, config.openshift.io,
-    hostpathprovisioner.kubevirt.io]
+- apiGroups: [apps, apiextensions.k8s.io, scheduling.k8s.io, hco.kubevirt.io, config.openshift.io, `+strings.Join(groups, ", ")+`]
   resources: ["*"]
   verbs: [get, list, watch]
 ---
