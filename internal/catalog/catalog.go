@@ -75,8 +75,12 @@ func (c Catalog) Find(component, version string) string {
 
 // Read returns the objects of a release that Find has found.
 func (c Catalog) Read(component, version string) ([]*unstructured.Unstructured, error) {
-	name := path.Join(component, version, ManifestFile)
-	file, err := c.files.Open(name)
+	return ReadFile(c.files, path.Join(component, version, ManifestFile))
+}
+
+// ReadFile returns the objects in one file of manifests.
+func ReadFile(files fs.FS, name string) ([]*unstructured.Unstructured, error) {
+	file, err := files.Open(name)
 	if err != nil {
 		return nil, err
 	}

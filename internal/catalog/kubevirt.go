@@ -75,8 +75,8 @@ func (l *ImageList) addKubeVirt(release string, env map[string]string) {
 		case isKnown:
 			l.Images = append(l.Images, prefix+name+":"+tag)
 		default:
-			l.Gaps = append(l.Gaps, fmt.Sprintf("KubeVirt %s also runs %s, with a tag that this build does not know: see %s in that version's source",
-				version, prefix+name, templateTagFile))
+			l.Gaps = append(l.Gaps, fmt.Sprintf("KubeVirt %s also runs %s, with a tag that this build does not know: find it in %s of that version's source, and set %s in the release",
+				version, prefix+name, templateTagFile, variable))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -148,8 +149,8 @@ func (p *program) catalogImages() *cobra.Command {
 			images = slices.AppendSeq(slices.AppendSeq(images, maps.Values(config.ShippedImages())), maps.Values(tenant.Images()))
 		}
 		fmt.Fprintln(p.Out, strings.Join(slices.Compact(slices.Sorted(slices.Values(images))), "\n"))
-		for _, gap := range list.Gaps {
-			fmt.Fprintln(p.ErrOut, "warning:", gap)
+		if len(list.Gaps) > 0 {
+			return errors.New("the list is incomplete:\n" + strings.Join(list.Gaps, "\n"))
 		}
 		return nil
 	}

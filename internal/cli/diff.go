@@ -13,7 +13,6 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/lint"
 	"github.com/hyperconverged-operator/hyperconverged/internal/live"
 	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
-	"github.com/hyperconverged-operator/hyperconverged/internal/offline"
 	"github.com/hyperconverged-operator/hyperconverged/internal/preview"
 	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
 )
@@ -107,7 +106,7 @@ func (d *diffCommand) environment(ctx context.Context, cluster *live.Cluster) (c
 	if err != nil {
 		return config.Env{}, err
 	}
-	return offline.Env(variables)
+	return config.ParseMap(variables)
 }
 
 // print keeps standard output a plain diff, which is empty when nothing would change.

@@ -48,7 +48,7 @@ func (p *program) readHyperConverged(path string) (manifest.Document, error) {
 
 func (p *program) readEnv(path string) (config.Env, error) {
 	if path == "" {
-		return offline.Env(config.Shipped())
+		return config.ParseMap(config.Shipped())
 	}
 	file, err := manifest.Open(path, p.In)
 	if err != nil {

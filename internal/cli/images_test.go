@@ -19,26 +19,26 @@ func listKubeVirtImagesAt(t *testing.T, version, reference, env string) result {
 	dir := t.TempDir()
 	write(t, dir, "kubevirt/"+version+"/operator.yaml", fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: virt-operator},
   spec: {template: {spec: {containers: [{image: &own "example.org/virt-operator%s", env: [{name: VIRT_OPERATOR_IMAGE, value: *own}, %s]}]}}}}`, reference, env))
-	return run(t, "", "catalog", "images", "kubevirt", "--catalog-dir", dir).expect(t, 0)
+	return run(t, "", "catalog", "images", "kubevirt", "--catalog-dir", dir)
 }
 
 func TestKubeVirtsTemplateImages(t *testing.T) {
 	const named = "{name: VIRT_TEMPLATE_APISERVER_IMAGE, value: own/template-a}, {name: VIRT_TEMPLATE_CONTROLLER_IMAGE, value: own/template-c}"
 	for name, test := range map[string]struct {
 		version, env, want string
-		warnings           int
+		gaps               int
 	}{
 		"before they existed":   {version: "v1.7.1"},
 		"with their own tag":    {version: "v1.8.4", want: "example.org/virt-template-apiserver:v0.1.8 example.org/virt-template-controller:v0.1.8"},
 		"a version without a v": {version: "1.9.0", want: "example.org/virt-template-apiserver:v0.2.2 example.org/virt-template-controller:v0.2.2"},
-		"an unknown tag":        {version: "v1.99.0", warnings: 2},
+		"an unknown tag":        {version: "v1.99.0", gaps: 2},
 		"named by the release":  {version: "v1.99.0", env: named, want: "own/template-a own/template-c"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			listed := listKubeVirtImages(t, test.version, test.env).expect(t, 0, "example.org/virt-launcher:"+test.version+"\n")
+			listed := listKubeVirtImages(t, test.version, test.env).expect(t, min(test.gaps, 1), "example.org/virt-launcher:"+test.version+"\n")
 			templates := slices.DeleteFunc(strings.Fields(listed.out), func(image string) bool { return !strings.Contains(image, "template") })
 			h.Check(t, h.Equal(strings.Join(templates, " "), test.want))
-			h.Check(t, h.Equal(strings.Count(listed.errOut, "warning: KubeVirt v1.99.0 also runs example.org/virt-template-"), test.warnings))
+			h.Check(t, h.Equal(strings.Count(listed.errOut, "KubeVirt v1.99.0 also runs example.org/virt-template-"), test.gaps))
 		})
 	}
 }
@@ -48,7 +48,7 @@ func TestKubeVirtsImagesFollowItsOperators(t *testing.T) {
 	listKubeVirtImagesAt(t, "v1.9.0", "@sha256:abc", "{name: KUBEVIRT_VERSION, value: v1.9.0}").expect(t, 0, "virt-launcher:v1.9.0\n", template)
 	listKubeVirtImagesAt(t, "v1.9.0", "@sha256:abc", "").expect(t, 0, "virt-launcher:latest\n", template)
 	listKubeVirtImagesAt(t, "v1.8.4", ":v1.9.0", "").expect(t, 0, "virt-launcher:v1.9.0\n", template)
-	both := listKubeVirtImagesAt(t, "v1.9.0", ":v1.9.0@sha256:abc", "").expect(t, 0, "set VIRT_LAUNCHER_IMAGE", template)
+	both := listKubeVirtImagesAt(t, "v1.9.0", ":v1.9.0@sha256:abc", "").expect(t, 1, "set VIRT_LAUNCHER_IMAGE", template)
 	h.Check(t, h.Equal(strings.Count(both.out, "sha256"), 1))
 }
 

@@ -147,3 +147,8 @@ func (in Input) Proxy() map[string]string {
 	}
 	return proxy
 }
+
+// IsAbsent reports whether a state is that of a component of which nothing exists.
+func IsAbsent(state hcov1.ComponentState) bool {
+	return state == "" || state == hcov1.ComponentNotInstalled || state == hcov1.ComponentRemoved
+}

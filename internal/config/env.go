@@ -55,6 +55,11 @@ type variable struct {
 	parse func(string) error
 }
 
+// ParseMap is Parse for an environment that is given as a map.
+func ParseMap(variables map[string]string) (Env, error) {
+	return Parse(func(name string) string { return variables[name] })
+}
+
 // Parse reads and checks the environment. An error names the variable.
 func Parse(getenv func(string) string) (Env, error) {
 	env := Env{getenv: getenv, MachineTypes: map[string]string{}}

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/driver"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -43,7 +44,7 @@ func (s *step) isForeignDriver(ctx context.Context) bool {
 // and its refusal of an upgrade: VMs on other storage do not depend on it.
 func (s *step) judgeDriver(ctx context.Context) {
 	s.out.IsApart = true
-	if !s.want.Exists() || s.in.DeletionTimestamp != nil || IsAbsent(s.out.State) && s.out.Invalid == nil && s.out.Err == nil {
+	if !s.want.Exists() || s.in.DeletionTimestamp != nil || component.IsAbsent(s.out.State) && s.out.Invalid == nil && s.out.Err == nil {
 		s.out.Notes = append(s.out.Notes, s.out.Messages()...)
 		s.out.Findings = slices.DeleteFunc(s.out.Findings, func(finding health.Finding) bool { return finding.Reason != report.ReasonPaused })
 		return
@@ -79,7 +80,7 @@ func (s *step) judgeDriver(ctx context.Context) {
 // judgeFault reports a component whose definition cannot be used. Whatever was installed of it stays, unwatched.
 func (s *step) judgeFault() {
 	s.out.State, s.out.IsApart, s.out.Invalid = hcov1.ComponentNotInstalled, true, s.Fault
-	if s.in.DeletionTimestamp == nil && (s.in.Names(s.Name) || !IsAbsent(s.in.Recorded(s.Name).State)) {
+	if s.in.DeletionTimestamp == nil && (s.in.Names(s.Name) || !component.IsAbsent(s.in.Recorded(s.Name).State)) {
 		s.out.State = hcov1.ComponentDegraded
 	}
 }

@@ -163,10 +163,5 @@ func (e *Engine) DeleteObjects(ctx context.Context, c component.Component) error
 
 // IsGone reports whether an uninstall's outcomes show nothing left to remove.
 func IsGone(outcomes []report.Outcome) bool {
-	return !slices.ContainsFunc(outcomes, func(outcome report.Outcome) bool { return !IsAbsent(outcome.State) })
-}
-
-// IsAbsent reports whether a state is that of a component of which nothing exists.
-func IsAbsent(state hcov1.ComponentState) bool {
-	return state == "" || state == hcov1.ComponentNotInstalled || state == hcov1.ComponentRemoved
+	return !slices.ContainsFunc(outcomes, func(outcome report.Outcome) bool { return !component.IsAbsent(outcome.State) })
 }

@@ -64,16 +64,11 @@ func EnvOf(file manifest.File) (config.Env, error) {
 			}
 		}
 	}
-	env, err := Env(variables)
+	env, err := config.ParseMap(variables)
 	if err != nil {
 		return config.Env{}, &manifest.Error{File: file.Name, Problem: err.Error()}
 	}
 	return env, nil
-}
-
-// Env parses an environment that is given as a map.
-func Env(variables map[string]string) (config.Env, error) {
-	return config.Parse(func(name string) string { return variables[name] })
 }
 
 // CRDsIn returns the CRDs in a folder, of which there must be at least one.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 )
 
@@ -43,4 +45,16 @@ func fill(tree any, valueOf func(string) string) any {
 		}
 	}
 	return tree
+}
+
+// Filled returns copies of objects, filled in. An error names its object.
+func Filled(objects []*unstructured.Unstructured, values map[string]string) ([]*unstructured.Unstructured, error) {
+	filled := make([]*unstructured.Unstructured, len(objects))
+	for i, object := range objects {
+		filled[i] = object.DeepCopy()
+		if err := Fill(filled[i].Object, values); err != nil {
+			return nil, fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
+		}
+	}
+	return filled, nil
 }

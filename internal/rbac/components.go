@@ -119,7 +119,7 @@ func sampleObjects(c component.Component) ([]*unstructured.Unstructured, error) 
 	for _, variable := range c.Images {
 		shipped[variable] = "sample"
 	}
-	env, err := config.Parse(func(name string) string { return shipped[name] })
+	env, err := config.ParseMap(shipped)
 	if err != nil {
 		return nil, err
 	}

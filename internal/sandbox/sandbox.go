@@ -27,7 +27,6 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/live"
-	"github.com/hyperconverged-operator/hyperconverged/internal/offline"
 	"github.com/hyperconverged-operator/hyperconverged/internal/operator"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
 )
@@ -135,7 +134,7 @@ func (s *sandbox) start(ctx context.Context, stop context.CancelCauseFunc) error
 		}
 	}
 	options.WebhookURL, options.MetricsBindAddress = "https://"+webhooks, s.metricsAddress
-	if options.Env, err = offline.Env(config.Shipped()); err != nil {
+	if options.Env, err = config.ParseMap(config.Shipped()); err != nil {
 		return err
 	}
 

@@ -121,7 +121,7 @@ func (r removal) check(ctx context.Context) error {
 		return fmt.Errorf("nothing was removed, as workloads exist: %s. Delete them, or use --keep-workloads", strings.Join(found, "; "))
 	}
 	for _, listed := range in.Status.Components {
-		if _, isKnown := r.Components.Find(listed.Name); !isKnown && !engine.IsAbsent(listed.State) {
+		if _, isKnown := r.Components.Find(listed.Name); !isKnown && !component.IsAbsent(listed.State) {
 			return fmt.Errorf("nothing was removed, as component %s is defined by the operator's catalog; name that with --catalog-dir", listed.Name)
 		}
 	}

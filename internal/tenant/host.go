@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 )
@@ -178,13 +179,8 @@ func (in Input) access(name string, rules []rbacv1.PolicyRule) ([]*unstructured.
 }
 
 func (in Input) grant(roleKind, bindingKind kinds.Kind, name, account string, rules []rbacv1.PolicyRule) ([]*unstructured.Unstructured, error) {
-	role, binding := roleKind.Object(in.Namespace, name), bindingKind.Object(in.Namespace, name)
-	binding.Object["roleRef"] = jsontree.Object{"apiGroup": rbacv1.GroupName, "kind": roleKind.Kind, "name": name}
-	binding.Object["subjects"] = []any{jsontree.Object{"kind": kinds.ServiceAccount.Kind, "namespace": in.Namespace, "name": account}}
-	var tree []any
-	err := jsontree.Convert(rules, &tree)
-	role.Object["rules"] = tree
-	return []*unstructured.Unstructured{role, binding}, err
+	to := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: in.Namespace, Name: account}
+	return component.Grant(roleKind, bindingKind, in.Namespace, name, to, rules...)
 }
 
 func allow(group, resource string, verbs ...string) rbacv1.PolicyRule {

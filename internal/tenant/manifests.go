@@ -19,11 +19,7 @@ type manifests func() ([]*unstructured.Unstructured, error)
 
 func embedded(name string) manifests {
 	return sync.OnceValues(func() ([]*unstructured.Unstructured, error) {
-		text, err := files.ReadFile("manifests/" + name)
-		if err != nil {
-			return nil, err
-		}
-		return catalog.Parse(name, text)
+		return catalog.ReadFile(files, "manifests/"+name)
 	})
 }
 
@@ -39,19 +35,5 @@ func (m manifests) fill(in Input, more map[string]string) ([]*unstructured.Unstr
 	if err != nil {
 		return nil, err
 	}
-	objects := clone(templates)
-	for _, object := range objects {
-		if err := placeholder.Fill(object.Object, values); err != nil {
-			return nil, err
-		}
-	}
-	return objects, nil
-}
-
-func clone(objects []*unstructured.Unstructured) []*unstructured.Unstructured {
-	copies := make([]*unstructured.Unstructured, len(objects))
-	for i, object := range objects {
-		copies[i] = object.DeepCopy()
-	}
-	return copies
+	return placeholder.Filled(templates, values)
 }

@@ -1,12 +1,8 @@
 package operands
 
 import (
-	"cmp"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/alerting"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/dashboards"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
@@ -54,41 +50,4 @@ var persesDashboards = component.Component{
 		}
 		return objects.ownedByInstallation(in), nil
 	},
-}
-
-// clusterAlerts are about the nodes, volumes and guests that the platform runs on and for.
-var clusterAlerts = component.Component{
-	Name:     "cluster-alerts",
-	Role:     monitoringRole,
-	Standing: true,
-	Apart:    true,
-	Wanted: func(in component.Input) component.Want {
-		return monitoringIf(in, in.Cluster.OpenShift && in.Cluster.Monitoring)
-	},
-	Places: component.Here(kinds.PrometheusRule),
-	Objects: func(in component.Input) ([]*unstructured.Unstructured, error) {
-		rule := kinds.PrometheusRule.Object(in.Namespace, "kubevirt-cnv-prometheus-rules")
-		rule.SetLabels(selectableLabels(in))
-		var groups []any
-		err := jsontree.Convert(alerting.ClusterGroups(in.Env.Monitoring.RunbookURLTemplate), &groups)
-		jsontree.Set(rule.Object, "spec.groups", groups)
-		return manifests{rule}.ownedByInstallation(in), err
-	},
-}
-
-func monitoringIf(in component.Input, applies bool) component.Want {
-	if !applies {
-		return onlyIf(false)
-	}
-	return component.If(!in.Env.Monitoring.Disabled, "MONITORING_ENABLED is false")
-}
-
-// ownedByInstallation has objects that outlive the HyperConverged go with the operator.
-func (m manifests) ownedByInstallation(in component.Input) manifests {
-	if owner := cmp.Or(in.Cluster.Installation.Deployment, in.Cluster.Installation.ClusterRole); owner != nil {
-		for _, object := range m {
-			object.SetOwnerReferences([]metav1.OwnerReference{*owner})
-		}
-	}
-	return m
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/placeholder"
-	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 // With returns the built-in components, followed by those that a catalog defines. A definition that cannot be used
@@ -88,8 +87,7 @@ func wantsDefined(in component.Input, name string, d catalog.Definition) compone
 	case gate != "" && !in.Gate(featuregate.Gate{Name: gate}):
 		return component.If(false, unnamed+", and feature gate "+gate+" is off")
 	case err != nil: // A driver is neither started nor removed on a guess.
-		state := in.Recorded(name).State
-		return component.If(state != "" && state != hcov1.ComponentNotInstalled && state != hcov1.ComponentRemoved, err.Error())
+		return component.If(!component.IsAbsent(in.Recorded(name).State), err.Error())
 	default:
 		return component.If(isHere, unnamed+", and the platform is not "+strings.Join(platforms, " or "))
 	}

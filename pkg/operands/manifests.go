@@ -1,17 +1,13 @@
 package operands
 
 import (
-	"bytes"
 	"embed"
-	"errors"
-	"fmt"
-	"io"
 	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/placeholder"
@@ -26,16 +22,11 @@ type manifests []*unstructured.Unstructured
 // embedded parses files of the folder manifests. They are part of the program, so a bad one is a panic at start.
 func embedded(names ...string) (all manifests) {
 	for _, name := range names {
-		text, err := manifestFiles.ReadFile("manifests/" + name)
-		for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(text)); err == nil; {
-			object := &unstructured.Unstructured{}
-			if err = decoder.Decode(object); err == nil {
-				all = append(all, object)
-			}
+		objects, err := catalog.ReadFile(manifestFiles, "manifests/"+name)
+		if err != nil {
+			panic(err)
 		}
-		if !errors.Is(err, io.EOF) {
-			panic(fmt.Sprintf("embedded manifest %s: %v", name, err))
-		}
+		all = append(all, objects...)
 	}
 	return all
 }
@@ -69,15 +60,11 @@ func (m manifests) names() (names []component.Named) {
 func (m manifests) fill(in component.Input, values map[string]string) (manifests, error) {
 	all := map[string]string{"NAMESPACE": in.Namespace, "PLATFORM_VERSION": in.Platform}
 	maps.Copy(all, values)
-	filled := make(manifests, len(m))
-	for i, object := range m {
-		filled[i] = object.DeepCopy()
-		filled[i].SetNamespace(kindOf(object).Scope(in.Namespace))
-		if err := placeholder.Fill(filled[i].Object, all); err != nil {
-			return nil, fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
-		}
+	filled, err := placeholder.Filled(m, all)
+	for _, object := range filled {
+		object.SetNamespace(kindOf(object).Scope(in.Namespace))
 	}
-	return filled, nil
+	return filled, err
 }
 
 // images returns the values of variables that hold images, with the mirrors applied.

@@ -43,28 +43,19 @@ var monitoring = component.Component{
 }
 
 func renderMonitoring(in component.Input) ([]*unstructured.Unstructured, error) {
-	var objects []*unstructured.Unstructured
+	var objects manifests
 	var failures error
 	add := func(kind kinds.Kind, name string, fields jsontree.Object) *unstructured.Unstructured {
 		object := kind.Object(in.Namespace, name)
 		var tree jsontree.Object
 		failures = errors.Join(failures, jsontree.Convert(fields, &tree))
 		maps.Copy(object.Object, tree)
-		owner := in.Cluster.Installation.ClusterRole
-		if kind.Is(kinds.Namespaced) {
-			owner = cmp.Or(in.Cluster.Installation.Deployment, owner)
-		}
-		if owner != nil {
-			object.SetOwnerReferences([]metav1.OwnerReference{*owner})
-		}
 		objects = append(objects, object)
 		return object
 	}
 	grant := func(role, binding kinds.Kind, name string, to rbacv1.Subject, rules ...rbacv1.PolicyRule) {
-		add(role, name, jsontree.Object{"rules": rules})
-		add(binding, name, jsontree.Object{
-			"roleRef": rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: role.Kind, Name: name}, "subjects": []rbacv1.Subject{to},
-		})
+		granted, err := component.Grant(role, binding, in.Namespace, name, to, rules...)
+		objects, failures = append(objects, granted...), errors.Join(failures, err)
 	}
 
 	add(kinds.ServiceAccount, metricsReader, jsontree.Object{"automountServiceAccountToken": false})
@@ -88,7 +79,7 @@ func renderMonitoring(in component.Input) ([]*unstructured.Unstructured, error) 
 	add(kinds.PrometheusRule, "kubevirt-hyperconverged-prometheus-rule", jsontree.Object{
 		"spec": jsontree.Object{"groups": alerting.Groups(in.Env.Monitoring.RunbookURLTemplate)},
 	}).SetLabels(selectable)
-	return objects, failures
+	return objects.ownedByInstallation(in), failures
 }
 
 // selectableLabels are the admin's, without any that would replace one by which we find our own objects.
@@ -125,4 +116,25 @@ func serviceMonitorSpec(in component.Input) jsontree.Object {
 			"tlsConfig": jsontree.Object{"insecureSkipVerify": true},
 		}},
 	}
+}
+
+func monitoringIf(in component.Input, applies bool) component.Want {
+	if !applies {
+		return onlyIf(false)
+	}
+	return component.If(!in.Env.Monitoring.Disabled, "MONITORING_ENABLED is false")
+}
+
+// ownedByInstallation has objects that outlive the HyperConverged go with the operator.
+func (m manifests) ownedByInstallation(in component.Input) manifests {
+	for _, object := range m {
+		owner := in.Cluster.Installation.ClusterRole
+		if object.GetNamespace() != "" {
+			owner = cmp.Or(in.Cluster.Installation.Deployment, owner)
+		}
+		if owner != nil {
+			object.SetOwnerReferences([]metav1.OwnerReference{*owner})
+		}
+	}
+	return m
 }

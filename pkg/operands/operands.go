@@ -1,4 +1,4 @@
-// Package operands lists the components of the platform, one to a file.
+// Package operands lists the components of the platform, a file for each or for a few that belong together.
 //
 // The operands' own Go types are not imported. Each file declares the few fields that it renders.
 package operands

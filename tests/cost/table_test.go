@@ -35,11 +35,15 @@ const noTarget = -1
 func (p *platform) resident(t testing.TB) float64 {
 	p.Settle(t)
 	time.Sleep(settling)
+	return float64(p.memory(t).VmRSS) / (1 << 20)
+}
+
+func (p *platform) memory(t testing.TB) procfs.ProcStatus {
 	process, err := procfs.NewProc(p.operator.PID())
 	h.Check(t, err)
 	status, err := process.NewStatus()
 	h.Check(t, err)
-	return float64(status.VmRSS) / (1 << 20)
+	return status
 }
 
 // afterCrowding returns the larger of two: the operator that saw the crowd arrive, and a new one that lists it.
@@ -76,6 +80,7 @@ func BenchmarkCost(b *testing.B) {
 		out.row("Memory with 500 nodes of 60 labels and 25 images each", "", noTarget, p.afterCrowding(b), "%.0f MiB")
 		p.add(b, 500, 5000, busyNode)
 		out.row("With 5,000 such nodes", "360 MiB", 72, p.afterCrowding(b), "%.0f MiB")
+		out.row("Its peak, while a new operator lists them", "", noTarget, float64(p.memory(b).VmHWM)/(1<<20), "%.0f MiB")
 	})
 	b.Run("unrelated objects", func(b *testing.B) {
 		p := start(b)

@@ -88,7 +88,7 @@ func TestValuesReachTheOperator(t *testing.T) {
 	for _, variable := range container.Env {
 		env[variable.Name] = variable.Value
 	}
-	parsed, err := config.Parse(func(name string) string { return env[name] })
+	parsed, err := config.ParseMap(env)
 	h.Check(t, err)
 	repository := func(variable string) string { return strings.Split(env[variable], "@")[0] }
 

@@ -1,0 +1,19 @@
+package component
+
+import (
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+)
+
+// Grant returns a role and its binding, which share a name. Kinds that are cluster-scoped ignore the namespace.
+func Grant(roleKind, bindingKind kinds.Kind, namespace, name string, to rbacv1.Subject, rules ...rbacv1.PolicyRule) ([]*unstructured.Unstructured, error) {
+	role, binding := roleKind.Object(namespace, name), bindingKind.Object(namespace, name)
+	var tree jsontree.Object
+	err := jsontree.Convert(jsontree.Object{"rules": rules, "subjects": []rbacv1.Subject{to}}, &tree)
+	role.Object["rules"], binding.Object["subjects"] = tree["rules"], tree["subjects"]
+	binding.Object["roleRef"] = jsontree.Object{"apiGroup": rbacv1.GroupName, "kind": roleKind.Kind, "name": name}
+	return []*unstructured.Unstructured{role, binding}, err
+}
