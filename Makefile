@@ -39,8 +39,8 @@ demo: build assets ## Tour the operator on a throwaway control plane, checking e
 run: build assets ## Run the operator on a throwaway control plane until Ctrl-C
 	bin/hcoctl sandbox $(ARGS)
 
-# Each package has one control plane, which its tests take in turn. Go's settings reach that too, and spare it a third
-# of its work. Tests also wait much, so more packages run than there are cores.
+# Each package has one control plane, which its tests take in turn. Go's settings reach that too, so that it
+# spends less on collecting garbage and on idle threads. Tests also wait much, so more packages run than there are cores.
 test: test-assets ## Run the tests; PACKAGES and ARGS narrow them
 	GOGC=300 GOMAXPROCS=1 go test -p $(JOBS) -vet=off -count=1 -timeout 30m $(PACKAGES) $(ARGS)
 
@@ -63,8 +63,9 @@ bench: assets ## Measure the operator's memory, requests and latency, and write 
 test-release: test-assets ## Build the image and an archive, and try hcoctl from it and from go install (slow)
 	HCO_TEST_RELEASE=true go test -count=1 -timeout 60m ./tests/release $(ARGS)
 
+# A cache that checkouts share replays findings under another checkout's paths, which no exclusion matches.
 lint: bin/tools/golangci-lint ## Lint the code and its tests
-	bin/tools/golangci-lint run $(PACKAGES)
+	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" bin/tools/golangci-lint run $(PACKAGES)
 
 vet: ## Run go vet
 	go vet $(PACKAGES)
