@@ -3,16 +3,15 @@ package deploy
 import (
 	"bytes"
 	_ "embed"
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
 )
 
 // This runs after the CRDs are generated, as go generate takes a package's files by name.
@@ -27,22 +26,16 @@ func Manifests(namespace, image string) ([]*unstructured.Unstructured, error) {
 	if problems := validation.IsDNS1123Label(namespace); len(problems) > 0 {
 		return nil, fmt.Errorf("namespace %q: %s", namespace, strings.Join(problems, "; "))
 	}
-	var objects []*unstructured.Unstructured
-	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(install)); ; {
-		object := &unstructured.Unstructured{}
-		if err := decoder.Decode(object); errors.Is(err, io.EOF) {
-			return objects, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("reading the built-in install.yaml: %w", err)
-		}
+	objects, err := manifest.Objects(manifest.Read("the built-in install.yaml", bytes.NewReader(install)))
+	for _, object := range objects {
 		move(object, namespace)
-		for _, container := range jsontree.Objects(object.Object, "spec.template.spec.containers") {
+		for _, container := range podspec.Containers(object) {
 			if image != "" {
 				container["image"] = image
 			}
 		}
-		objects = append(objects, object)
 	}
+	return objects, err
 }
 
 func move(object *unstructured.Unstructured, namespace string) {

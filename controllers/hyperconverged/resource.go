@@ -2,9 +2,9 @@ package hyperconverged
 
 import (
 	"context"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
@@ -25,7 +25,7 @@ func (r *resource) amend(ctx context.Context, change func(*unstructured.Unstruct
 // release lets a deleted HyperConverged go.
 func (r *resource) release(ctx context.Context) error {
 	_, err := r.amend(ctx, func(object *unstructured.Unstructured) {
-		object.SetFinalizers(slices.DeleteFunc(object.GetFinalizers(), func(name string) bool { return name == FinalizerName }))
+		controllerutil.RemoveFinalizer(object, FinalizerName)
 	})
 	return err
 }

@@ -76,10 +76,8 @@ type platform struct {
 
 func (d *dispatcher) dispatch(ctx context.Context) error {
 	tenants, err := d.engine.Writer().Cache.Objects(ctx, watch.Query{Kind: kinds.TenantCluster})
-	if watch.IsNotServed(err) {
-		return nil
-	} else if err != nil {
-		return err
+	if err != nil {
+		return watch.IgnoreNotServed(err)
 	}
 	d.tenants.Store(tenants)
 	d.metrics.Follow(tenants)

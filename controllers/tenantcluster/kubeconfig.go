@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
@@ -88,16 +87,12 @@ func entryOf(live *unstructured.Unstructured, asked string) (key string, text []
 	if live == nil {
 		return "", nil, errors.New("the Secret does not exist")
 	}
-	var stored corev1.Secret
-	if err := jsontree.Convert(live.Object, &stored); err != nil {
-		return "", nil, err
-	}
-	keys := []string{asked}
+	data, keys := jsontree.Data(live.Object), []string{asked}
 	if asked == "" {
 		keys = []string{"value", "kubeconfig"}
 	}
 	for _, key := range keys {
-		if text, exists := stored.Data[key]; exists {
+		if text, exists := data[key]; exists {
 			return key, text, nil
 		}
 	}

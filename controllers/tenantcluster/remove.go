@@ -150,11 +150,9 @@ func (p *pass) deleteLoadBalancers(ctx context.Context, cluster dynamic.Interfac
 		return err
 	}
 	for _, service := range services {
-		result, err := apply.Delete(ctx, cluster.Resource(kinds.Service.Resource()).Namespace(namespace), service)
+		result, err := apply.Delete(ctx, kinds.Service.Client(cluster, namespace), service)
 		if p.here.results = append(p.here.results, result); err != nil {
 			return err
-		} else if result.Action != apply.Deleted && service.GetDeletionTimestamp() == nil {
-			return fmt.Errorf("%s changed while it was being deleted", apply.Describe(service))
 		}
 	}
 	return nil

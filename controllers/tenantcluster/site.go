@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -96,11 +95,8 @@ func (s *site) keep(ctx context.Context, owner string, objects, existing []*unst
 	return live, unserved, s.deleteAll(ctx, apply.Stale(existing, objects))
 }
 
-// deleteAll explains each failure by itself, as an explanation keeps no more than one cause.
-func (s *site) deleteAll(ctx context.Context, objects []*unstructured.Unstructured) (err error) {
-	for _, live := range slices.Backward(objects) {
-		results, failure := s.DeleteAll(ctx, live)
-		s.results, err = append(s.results, results...), errors.Join(err, s.explain("deleting "+apply.Describe(live), failure))
-	}
-	return err
+func (s *site) deleteAll(ctx context.Context, objects []*unstructured.Unstructured) error {
+	results, err := s.DeleteAll(ctx, objects...)
+	s.results = append(s.results, results...)
+	return s.explain("deleting", err)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -23,8 +22,7 @@ import (
 const (
 	yes, no = metav1.ConditionTrue, metav1.ConditionFalse
 
-	reasonAsExpected, reasonDeploying, reasonDeleting = "AsExpected", "Deploying", "Deleting"
-	reasonFailed                                      = "SyncError"
+	reasonDeleting = "Deleting"
 )
 
 // finding is one cause of not being available.
@@ -33,7 +31,9 @@ type finding struct {
 	texts  []string
 }
 
-func (f finding) isFault() bool { return f.reason != reasonDeploying && f.reason != reasonDeleting }
+func (f finding) isFault() bool {
+	return f.reason != report.ReasonDeploying && f.reason != reasonDeleting
+}
 
 // report publishes a pass as status and events.
 func (p *pass) report(ctx context.Context) error {
@@ -69,14 +69,14 @@ func (p *pass) conditions() []metav1.Condition {
 	case p.in.DeletionTimestamp != nil:
 		findings, details = []finding{{reasonDeleting, []string{"it is being deleted", p.removal.waiting}}}, p.earlierDetails()
 	case p.failure != nil:
-		findings, details = []finding{{reasonFailed, lines(p.failure)}}, p.earlierDetails()
+		findings, details = []finding{{report.ReasonSyncError, report.Lines(p.failure)}}, p.earlierDetails()
 	default:
 		findings, details = p.judgeParts()
 	}
 
-	available := report.Condition(tenancyv1alpha1.ConditionAvailable, yes, reasonAsExpected)
-	progressing := report.Condition(tenancyv1alpha1.ConditionProgressing, no, reasonAsExpected)
-	degraded := report.Condition(tenancyv1alpha1.ConditionDegraded, no, reasonAsExpected)
+	available := report.Condition(tenancyv1alpha1.ConditionAvailable, yes, report.ReasonAsExpected)
+	progressing := report.Condition(tenancyv1alpha1.ConditionProgressing, no, report.ReasonAsExpected)
+	degraded := report.Condition(tenancyv1alpha1.ConditionDegraded, no, report.ReasonAsExpected)
 	faults := slices.DeleteFunc(slices.Clone(findings), func(f finding) bool { return !f.isFault() })
 	waits := slices.DeleteFunc(findings, finding.isFault)
 	return append([]metav1.Condition{
@@ -107,7 +107,7 @@ func (p *pass) earlierDetails() []metav1.Condition {
 
 func (p *pass) judgeParts() (findings []finding, details []metav1.Condition) {
 	if p.unusable != nil {
-		findings = append(findings, finding{tenancyv1alpha1.ReasonInvalidKubeconfig, lines(p.unusable)})
+		findings = append(findings, finding{tenancyv1alpha1.ReasonInvalidKubeconfig, report.Lines(p.unusable)})
 	}
 	if p.refusals != nil {
 		findings = append(findings, finding{tenancyv1alpha1.ReasonNotAllowed, p.refusals})
@@ -125,34 +125,34 @@ func (p *pass) judgeParts() (findings []finding, details []metav1.Condition) {
 			hosted, own = judgeHosted(part, own)
 			details = append(details, hosted...)
 		} else if part.conditionType() != "" {
-			details = append(details, unless(report.Condition(part.conditionType(), yes, reasonAsExpected), no, own))
+			details = append(details, unless(report.Condition(part.conditionType(), yes, report.ReasonAsExpected), no, own))
 		}
 		findings = append(findings, own...)
 	}
 	if p.unreachable != nil {
 		details = append(details, report.Condition(tenancyv1alpha1.ConditionTenantReachable, no, tenancyv1alpha1.ReasonUnreachable, unreachableError{p.unreachable}.Error()))
 	} else if p.there != nil && slices.ContainsFunc(p.parts, func(part *part) bool { return part.Guest != nil && !part.isGone }) {
-		details = append(details, report.Condition(tenancyv1alpha1.ConditionTenantReachable, yes, reasonAsExpected))
+		details = append(details, report.Condition(tenancyv1alpha1.ConditionTenantReachable, yes, report.ReasonAsExpected))
 	}
 	return findings, details
 }
 
 func (p *pass) findingsOf(part *part) (findings []finding) {
 	if part.problem != nil {
-		findings = append(findings, finding{p.reasonFor(part.problem), lines(part.problem)})
+		findings = append(findings, finding{p.reasonFor(part.problem), report.Lines(part.problem)})
 	}
 	if part.failure != nil {
-		findings = append(findings, finding{reasonFailed, lines(part.failure)})
+		findings = append(findings, finding{report.ReasonSyncError, report.Lines(part.failure)})
 	}
 	if live := part.deployment; live != nil && part.driver == nil {
 		if waiting := health.Rollout(live); waiting != "" && health.Stuck(live) != "" {
 			findings = append(findings, finding{"DeploymentStuck", []string{waiting}})
 		} else if waiting != "" {
-			findings = append(findings, finding{reasonDeploying, []string{waiting}})
+			findings = append(findings, finding{report.ReasonDeploying, []string{waiting}})
 		}
 	}
 	if part.waiting != nil {
-		findings = append(findings, finding{reasonDeploying, part.waiting})
+		findings = append(findings, finding{report.ReasonDeploying, part.waiting})
 	}
 	return findings
 }
@@ -181,7 +181,7 @@ func judgeHosted(part *part, own []finding) ([]metav1.Condition, []finding) {
 	if state == hcov1.ComponentReady || slices.ContainsFunc(own, finding.isFault) {
 		return conditions, own
 	}
-	reason := map[hcov1.ComponentState]string{hcov1.ComponentProgressing: reasonDeploying}[state]
+	reason := map[hcov1.ComponentState]string{hcov1.ComponentProgressing: report.ReasonDeploying}[state]
 	for i, cause := range causes {
 		causes[i] = "driver " + part.name + ": " + cause
 	}
@@ -200,5 +200,3 @@ func (p *pass) announce(ctx context.Context, conditions []metav1.Condition) {
 		}
 	}
 }
-
-func lines(err error) []string { return strings.Split(err.Error(), "\n") }

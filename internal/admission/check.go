@@ -11,6 +11,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsonpatch"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/render"
+	"github.com/hyperconverged-operator/hyperconverged/internal/report"
 	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
@@ -53,7 +54,7 @@ func (w Write) problemsOf(in component.Input) Verdict {
 	known := w.Components.Configurable()
 	for _, name := range slices.Sorted(maps.Keys(in.Spec.Components)) {
 		if !slices.Contains(known, name) {
-			verdict.refuse(field.NotSupported(componentPath(name), name, known))
+			verdict.refuse(field.NotSupported(settings.ComponentPath(name), name, known))
 		}
 	}
 	for _, c := range w.Components {
@@ -80,11 +81,11 @@ func checkRendering(c component.Component, in component.Input) Verdict {
 	want := in.Want(c)
 	if c.Operand != nil && want.Level != component.Inapplicable {
 		_, err := render.Operand(c, in)
-		failures = append(failures, leavesOf(err)...)
+		failures = append(failures, report.Failures(err)...)
 	}
 	if want.Exists() {
 		_, err := render.Objects(c, in)
-		failures = append(failures, leavesOf(err)...)
+		failures = append(failures, report.Failures(err)...)
 	}
 
 	var verdict Verdict
@@ -97,19 +98,4 @@ func checkRendering(c component.Component, in component.Input) Verdict {
 		}
 	}
 	return verdict
-}
-
-func leavesOf(err error) []error {
-	if err == nil {
-		return nil
-	}
-	joined, isJoined := err.(interface{ Unwrap() []error })
-	if !isJoined {
-		return []error{err}
-	}
-	var leaves []error
-	for _, branch := range joined.Unwrap() {
-		leaves = append(leaves, leavesOf(branch)...)
-	}
-	return leaves
 }

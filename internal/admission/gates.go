@@ -28,9 +28,9 @@ func (w Write) checkGates() Verdict {
 			return c.Driver != nil && featuregate.Gate{Name: c.Driver.Gate}.Is(entry.Name)
 		}):
 		case !isKnown:
-			verdict.warn(jsontree.ParsePath(gatesPath).Child(entry.Name).String(), unknownGate(entry.Name))
+			verdict.warn(jsontree.ParsePath(featuregate.Path).Child(entry.Name).String(), unknownGate(entry.Name))
 		case gate.Successor != "" && w.changes(gate):
-			verdict.warn(gatesPath+"."+gate.Name, gate.Deprecation(gate.Enabled(listed)))
+			verdict.warn(featuregate.Path+"."+gate.Name, gate.Deprecation(gate.Enabled(listed)))
 			if problem := w.contradiction(gate, gate.Enabled(listed)); problem != nil {
 				verdict.refuse(problem)
 			}
@@ -70,5 +70,5 @@ func (w Write) contradiction(gate featuregate.Gate, isEnabled bool) *field.Error
 		return nil
 	}
 	return field.Invalid(field.NewPath(gate.Successor), value,
-		fmt.Sprintf("the deprecated gate %s.%s makes this %t; remove the gate, or make the two agree", gatesPath, gate.Name, asked))
+		fmt.Sprintf("the deprecated gate %s.%s makes this %t; remove the gate, or make the two agree", featuregate.Path, gate.Name, asked))
 }

@@ -43,7 +43,7 @@ func IdleCustomizations(components component.List, in component.Input) []Warning
 }
 
 func (v *Verdict) warnOfIdleEntry(c component.Component, in component.Input) {
-	want, own, path := in.Want(c), in.Spec.Components[c.Name], componentPath(c.Name)
+	want, own, path := in.Want(c), in.Spec.Components[c.Name], settings.ComponentPath(c.Name)
 	if own.ManagementState == hcov1.Unmanaged && !in.IsPaused(c) {
 		v.warn(path.Child("managementState").String(), NoEffect+"the pause ended at "+own.Until.UTC().Format(time.RFC3339))
 	}
@@ -79,7 +79,7 @@ func (v *Verdict) warnOfMisspeltGates(c component.Component, in component.Input)
 			likely = known[i].(string)
 		}
 		if likely != name {
-			v.warn(componentPath(c.Name).Child("featureGates", name).String(),
+			v.warn(settings.ComponentPath(c.Name).Child("featureGates", name).String(),
 				NoEffect+c.Operand.Kind.Kind+"'s gates are case-sensitive; did you mean "+likely+"?")
 		}
 	}

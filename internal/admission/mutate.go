@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	gatesPath     = "spec.featureGates"
 	templatesPath = "spec.workloadSources.dataImportCronTemplates"
 	evictionPath  = "spec.virtualization.evictionStrategy"
 	ksmPath       = "spec.virtualization.ksmConfiguration"
@@ -46,7 +45,7 @@ func Mutate(object, old jsontree.Object) []Warning {
 	}
 
 	// Objects stored by upstream 1.18 can show {} here, which the schema would refuse on the way back in.
-	if jsontree.IsEmptyObject(jsontree.Get[any](old, gatesPath)) && jsontree.IsEmptyObject(jsontree.Get[any](object, gatesPath)) {
+	if jsontree.IsEmptyObject(jsontree.Get[any](old, featuregate.Path)) && jsontree.IsEmptyObject(jsontree.Get[any](object, featuregate.Path)) {
 		unstructured.RemoveNestedField(object, "spec", "featureGates")
 	}
 	for _, gate := range deprecatedGates() {
@@ -94,7 +93,7 @@ func align(gate featuregate.Gate, object, old jsontree.Object) {
 
 // gateState returns "" for a gate that is not listed.
 func gateState(gate featuregate.Gate, object jsontree.Object) hcov1.FeatureGateState {
-	for _, entry := range jsontree.Objects(object, gatesPath) {
+	for _, entry := range jsontree.Objects(object, featuregate.Path) {
 		switch {
 		case !gate.Is(jsontree.Get[string](entry, "name")):
 		case jsontree.Get[string](entry, "state") == string(hcov1.FeatureGateDisabled):
@@ -107,14 +106,14 @@ func gateState(gate featuregate.Gate, object jsontree.Object) hcov1.FeatureGateS
 }
 
 func removeGate(gate featuregate.Gate, object jsontree.Object) {
-	rest := slices.DeleteFunc(jsontree.Get[[]any](object, gatesPath), func(entry any) bool {
+	rest := slices.DeleteFunc(jsontree.Get[[]any](object, featuregate.Path), func(entry any) bool {
 		return gate.Is(jsontree.Get[string](entry, "name"))
 	})
 	if len(rest) == 0 {
 		unstructured.RemoveNestedField(object, "spec", "featureGates")
 		return
 	}
-	jsontree.Set(object, gatesPath, rest)
+	jsontree.Set(object, featuregate.Path, rest)
 }
 
 // setDefault leaves alone a value, or a parent, of the wrong type: the schema is about to name it.

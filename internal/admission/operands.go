@@ -11,6 +11,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/render"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -85,7 +86,7 @@ func (g gatekeeper) askToRemove(ctx context.Context, c component.Component, in c
 		return verdict
 	}
 	if err := g.CheckRemoval(ctx, in, c); err != nil {
-		path, refusal := componentPath(c.Name).Child("managementState"), c.Name+" cannot be removed: "
+		path, refusal := settings.ComponentPath(c.Name).Child("managementState"), c.Name+" cannot be removed: "
 		if in.Spec.Components[c.Name].ManagementState != hcov1.Removed {
 			path, refusal = field.NewPath("spec"), "this would remove "+c.Name+", as "+in.Want(c).Why+": "
 		}
@@ -110,8 +111,6 @@ func isOff(c component.Component, in *component.Input) bool {
 	return in != nil && in.Want(c).Level == component.Off
 }
 
-func componentPath(name string) *field.Path { return field.NewPath("spec", "components", name) }
-
 const (
 	networkAddons = "cnao"
 	multusSwitch  = "spec.multus"
@@ -133,7 +132,7 @@ func (g gatekeeper) checkMultus(ctx context.Context, c component.Component, in c
 	var path string
 	switch {
 	case resource == nil:
-		path = componentPath(c.Name).Child("managementState").String()
+		path = settings.ComponentPath(c.Name).Child("managementState").String()
 	case resource.Unpatched["multus"] == nil:
 		path = "spec.networking.addons.multus"
 	default:

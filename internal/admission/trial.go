@@ -16,6 +16,8 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/render"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
+	"github.com/hyperconverged-operator/hyperconverged/internal/shape"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
 
@@ -71,7 +73,7 @@ func blameRefusal(err error, resource, previous *render.Resource) field.ErrorLis
 		before = previous.Desired.Object["spec"]
 	}
 	var suspects []string
-	for _, path := range jsontree.Paths(jsontree.Diff(specPath, before, resource.Desired.Object["spec"])) {
+	for _, path := range jsontree.Paths(resource.ChangesFrom(before)) {
 		suspects = append(suspects, resource.Blame(path, "").Field)
 	}
 	culprit := "spec"
@@ -81,13 +83,10 @@ func blameRefusal(err error, resource, previous *render.Resource) field.ErrorLis
 	return field.ErrorList{field.Invalid(field.NewPath(culprit), field.OmitValueType{}, resource.Kind.Kind+" refuses it: "+err.Error())}
 }
 
-var specPath = jsontree.Path{"spec"}
-
 // checkDropped names the fields that the operand's schema pruned. Overrides promise to be checked against that schema.
 // Patches do not, and clusters carry stale ones that must stay editable.
 func (t trial) checkDropped(ctx context.Context, resource *render.Resource, stored *unstructured.Unstructured) Verdict {
-	dropped := slices.DeleteFunc(jsontree.Diff(specPath, stored.Object["spec"], resource.Desired.Object["spec"]),
-		func(change jsontree.Change) bool { return change.From != nil })
+	dropped := resource.Pruned(stored)
 	if len(dropped) == 0 {
 		return Verdict{}
 	}
@@ -95,10 +94,10 @@ func (t trial) checkDropped(ctx context.Context, resource *render.Resource, stor
 	schema := t.schemaOf(ctx, resource.Kind)
 	for _, change := range dropped {
 		problem := resource.BlameUnknown(change.Path, schema)
-		if strings.HasPrefix(problem.Field, componentPath(resource.Owner).Child("overrides").String()) {
+		if strings.HasPrefix(problem.Field, settings.ComponentPath(resource.Owner).Child("overrides").String()) {
 			verdict.refuse(problem)
 		} else {
-			verdict.warn(problem.Field, describe(problem))
+			verdict.warn(problem.Field, shape.Describe(problem))
 		}
 	}
 	return verdict

@@ -8,6 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/conversion"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/shape"
 )
 
 // Verdict is what admission makes of a write. Any error refuses it.
@@ -44,11 +46,9 @@ func (v *Verdict) warn(path, message string) {
 	}
 }
 
-var listIndex = regexp.MustCompile(`\[\d+\]`)
-
 // excusing turns into warnings the errors that the old object had too. An item that moved in its list is no new error.
 func (v Verdict) excusing(old field.ErrorList) Verdict {
-	identity := func(problem *field.Error) string { return listIndex.ReplaceAllString(problem.Error(), "[]") }
+	identity := func(problem *field.Error) string { return jsontree.WithoutIndices(problem.Error()) }
 	excuses := map[string]int{}
 	for _, problem := range old {
 		excuses[identity(problem)]++
@@ -60,7 +60,7 @@ func (v Verdict) excusing(old field.ErrorList) Verdict {
 			continue
 		}
 		excuses[identity(problem)]--
-		ratcheted.warn(problem.Field, "still to be fixed: "+describe(problem))
+		ratcheted.warn(problem.Field, "still to be fixed: "+shape.Describe(problem))
 	}
 	return ratcheted
 }
@@ -83,19 +83,11 @@ func (v Verdict) inV1beta1() Verdict {
 	return translated
 }
 
-// describe is an error without its path, and without "Invalid value" where no value follows.
-func describe(problem *field.Error) string {
-	if _, isOmitted := problem.BadValue.(field.OmitValueType); isOmitted && problem.Detail != "" {
-		return problem.Detail
-	}
-	return problem.ErrorBody()
-}
-
 // Refusals spells each error as "path: problem".
 func (v Verdict) Refusals() []string {
 	var lines []string
 	for _, problem := range v.Errors {
-		lines = append(lines, problem.Field+": "+describe(problem))
+		lines = append(lines, problem.Field+": "+shape.Describe(problem))
 	}
 	return lines
 }

@@ -4,6 +4,8 @@ package alerting
 import (
 	"cmp"
 	"strings"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 )
 
 // Group is a rule group, as both a rule file and a PrometheusRule have it.
@@ -46,7 +48,7 @@ func rulesOf(alerts []alert, runbooks string) (rules []Rule) {
 				"severity":                      a.severity,
 				"operator_health_impact":        a.impact,
 				"kubernetes_operator_part_of":   "kubevirt",
-				"kubernetes_operator_component": cmp.Or(a.component, "hyperconverged-cluster-operator"),
+				"kubernetes_operator_component": cmp.Or(a.component, self.Name),
 			},
 			Annotations: map[string]string{
 				"summary":     a.summary,

@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -16,12 +17,12 @@ import (
 
 // Adopt enters someone else's object in owner's inventory, and frees it from OLM. Only its metadata changes, so no
 // pod restarts.
-func (w Writer) Adopt(ctx context.Context, owner string, live *unstructured.Unstructured, labels map[string]string) (Result, error) {
+func (w Writer) Adopt(ctx context.Context, owner string, live *unstructured.Unstructured, marks map[string]string) (Result, error) {
 	if RecordOf(live).Owner == owner && live.GetLabels()[ManagedByLabel] == FieldManager {
 		return Result{Live: live}, nil
 	}
 	update := live.DeepCopy()
-	kept := merged(merged(update.GetLabels(), labels), map[string]string{ManagedByLabel: FieldManager})
+	kept := labels.Merge(update.GetLabels(), labels.Merge(marks, managed))
 	maps.DeleteFunc(kept, func(key, _ string) bool { return strings.HasPrefix(key, "olm.") })
 	update.SetLabels(kept)
 	update.SetOwnerReferences(slices.DeleteFunc(update.GetOwnerReferences(), IsCSV))
@@ -76,9 +77,11 @@ func (w Writer) claim(ctx context.Context, live *unstructured.Unstructured, path
 	if !hasMoved {
 		return nil
 	}
+	// The list is replaced whole, so a stale one would forget what others have written since.
+	guarded := jsontree.Object{"resourceVersion": live.GetResourceVersion(), "managedFields": entries}
 	kind, err := w.KindOf(ctx, live)
 	if err == nil {
-		_, err = w.Patch(ctx, kind, live, jsontree.Object{"metadata": jsontree.Object{"uid": live.GetUID(), "managedFields": entries}})
+		_, err = w.Patch(ctx, kind, live, jsontree.Object{"metadata": guarded})
 	}
 	if err != nil {
 		return fmt.Errorf("taking over the fields of %s: %w", Describe(live), err)

@@ -161,7 +161,7 @@ func (c *Collection) find(ctx context.Context, key types.NamespacedName) (*unstr
 
 func (c *Collection) write(ctx context.Context, planned Result, object *unstructured.Unstructured, content Content) (Result, error) {
 	maps.Copy(object.Object, content.fields)
-	object.SetLabels(merged(object.GetLabels(), c.Labels))
+	jsontree.Put(object.Object, "metadata.labels", c.Labels)
 	Record{Owner: identity(object), Asked: content.digest}.stamp(object)
 
 	stored, err := c.Overwrite(ctx, c.Kind, object)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
@@ -14,14 +15,14 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 )
 
-// Delete asks for an object's removal and does not wait for it. If the object has a uid, it spares a newer one of
-// the same name.
+// Delete asks for an object's removal and does not wait for it. If the object has a uid, a newer one of the same
+// name is spared, and that is a conflict.
 func Delete(ctx context.Context, from dynamic.ResourceInterface, object *unstructured.Unstructured) (Result, error) {
 	if object.GetDeletionTimestamp() != nil {
 		return Result{Live: object}, nil
 	}
 	switch err := from.Delete(ctx, object.GetName(), deleteOptions(object)); {
-	case IsOutrun(err):
+	case apierrors.IsNotFound(err):
 		return Result{Live: object}, nil
 	case err != nil:
 		return Result{Live: object}, fmt.Errorf("deleting %s: %w", Describe(object), err)

@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -67,7 +68,7 @@ func (w Writer) EditShared(ctx context.Context, store *watch.Objects, live *unst
 // EditNode sends what an edit changes of a node's labels. Each label is patched alone, so it needs no lock.
 func (w Writer) EditNode(ctx context.Context, store *watch.Metadata, node *metav1.PartialObjectMetadata, edit Edit) (wrote bool, err error) {
 	live := kinds.Node.Object("", node.Name)
-	live.SetLabels(merged(map[string]string{}, node.Labels))
+	live.SetLabels(labels.Merge(node.Labels, nil))
 	patch := client.MergeFrom(live)
 	data, err := changes(patch, live, edit)
 	if data == nil {

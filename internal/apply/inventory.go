@@ -20,10 +20,8 @@ func (w Writer) Inventory(ctx context.Context, owner string, kind kinds.Kind, na
 
 // Inventories is Inventory for all the owners that match.
 func (w Writer) Inventories(ctx context.Context, matches func(owner string) bool, kind kinds.Kind, namespace string) ([]*unstructured.Unstructured, error) {
-	shelf, err := w.shelf(ctx, kind, namespace)
-	if watch.IsNotServed(err) {
-		return nil, nil
-	} else if err != nil {
+	shelf, err := w.shelfIfServed(ctx, kind, namespace)
+	if shelf == nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(shelf.ListIn(kind.Scope(namespace)), func(object *unstructured.Unstructured) bool {
@@ -33,10 +31,8 @@ func (w Writer) Inventories(ctx context.Context, matches func(owner string) bool
 
 // Managed returns an object that carries our label, or nil.
 func (w Writer) Managed(ctx context.Context, kind kinds.Kind, namespace, name string) (*unstructured.Unstructured, error) {
-	shelf, err := w.shelf(ctx, kind, namespace)
-	if watch.IsNotServed(err) {
-		return nil, nil
-	} else if err != nil {
+	shelf, err := w.shelfIfServed(ctx, kind, namespace)
+	if shelf == nil {
 		return nil, err
 	}
 	return shelf.Get(namespace, name), nil
@@ -44,10 +40,8 @@ func (w Writer) Managed(ctx context.Context, kind kinds.Kind, namespace, name st
 
 // Find returns an object whether or not it carries our label, or nil. Without the label that costs a request.
 func (w Writer) Find(ctx context.Context, kind kinds.Kind, namespace, name string) (*unstructured.Unstructured, error) {
-	shelf, err := w.shelf(ctx, kind, namespace)
-	if watch.IsNotServed(err) {
-		return nil, nil
-	} else if err != nil {
+	shelf, err := w.shelfIfServed(ctx, kind, namespace)
+	if shelf == nil {
 		return nil, err
 	} else if live := shelf.Get(namespace, name); live != nil {
 		return live, nil
@@ -80,6 +74,15 @@ func (w Writer) shelf(ctx context.Context, kind kinds.Kind, namespace string) (s
 		namespace = ""
 	}
 	return w.Cache.Objects(ctx, watch.Query{Kind: kind, Namespace: namespace, Labels: ManagedByLabel + "=" + FieldManager})
+}
+
+// shelfIfServed returns none for a kind that the cluster lacks, and so has no object of.
+func (w Writer) shelfIfServed(ctx context.Context, kind kinds.Kind, namespace string) (shelf, error) {
+	shelf, err := w.shelf(ctx, kind, namespace)
+	if err != nil {
+		return nil, watch.IgnoreNotServed(err)
+	}
+	return shelf, nil
 }
 
 func (w Writer) shelfOf(ctx context.Context, object *unstructured.Unstructured) (kinds.Kind, shelf, error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -16,13 +17,13 @@ import (
 
 // LabelNamespace gives a namespace that several owners share the labels of one. Each owner is a field manager of its
 // own, so none erases another's, and with no labels it takes back those that it added.
-func (w Writer) LabelNamespace(ctx context.Context, owner, name string, labels map[string]string) error {
+func (w Writer) LabelNamespace(ctx context.Context, owner, name string, wanted map[string]string) error {
 	store, err := w.Cache.Objects(ctx, watch.Query{Kind: kinds.Namespace, Name: name})
 	if err != nil {
 		return err
 	}
 	live, manager := store.Get("", name), FieldManager+"/"+owner
-	if live == nil && len(labels) == 0 {
+	if live == nil && len(wanted) == 0 {
 		return nil // The labels went with it.
 	} else if live == nil {
 		return fmt.Errorf("namespace %s does not exist", name)
@@ -34,15 +35,15 @@ func (w Writer) LabelNamespace(ctx context.Context, owner, name string, labels m
 		}
 	}
 	isStale := slices.ContainsFunc(slices.Collect(maps.Keys(owned)), func(element string) bool {
-		_, isWanted := labels[strings.TrimPrefix(element, "f:")]
+		_, isWanted := wanted[strings.TrimPrefix(element, "f:")]
 		return !isWanted
 	})
-	if !isStale && maps.Equal(merged(live.GetLabels(), labels), live.GetLabels()) {
+	if !isStale && labels.Equals(labels.Merge(live.GetLabels(), wanted), live.GetLabels()) {
 		return nil
 	}
 	desired := kinds.Namespace.Object("", name)
-	if len(labels) > 0 {
-		desired.SetLabels(labels)
+	if len(wanted) > 0 {
+		desired.SetLabels(wanted)
 	}
 	stored, err := w.Cache.Client(kinds.Namespace, "").Apply(ctx, name, desired, metav1.ApplyOptions{FieldManager: manager, Force: true})
 	if err != nil {

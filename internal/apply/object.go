@@ -58,7 +58,7 @@ func IsApplied(desired, live *unstructured.Unstructured) bool {
 
 func stamped(owner string, desired *unstructured.Unstructured) (*unstructured.Unstructured, Record) {
 	desired = desired.DeepCopy()
-	desired.SetLabels(merged(desired.GetLabels(), map[string]string{ManagedByLabel: FieldManager}))
+	jsontree.Put(desired.Object, "metadata.labels", managed)
 	record := Record{Owner: owner, Asked: jsontree.Digest(desired.Object)}
 	record.stamp(desired)
 	return desired, record

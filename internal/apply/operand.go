@@ -30,12 +30,14 @@ type Operand struct {
 	KeepSpec bool
 }
 
-var specPath = jsontree.Path{"spec"}
+// ChangesFrom lists where the desired spec differs from another. From is the other's value and To the desired one.
+func (o Operand) ChangesFrom(spec any) []jsontree.Change {
+	return jsontree.Diff(jsontree.Path{"spec"}, spec, o.Desired.Object["spec"])
+}
 
 // Differences lists where the live spec is not the desired one, leaving out mere respelling.
-// From is the live value and To the desired one.
 func (o Operand) Differences(live *unstructured.Unstructured) []jsontree.Change {
-	return slices.DeleteFunc(jsontree.Diff(specPath, live.Object["spec"], o.Desired.Object["spec"]), o.isRespelling)
+	return slices.DeleteFunc(o.ChangesFrom(live.Object["spec"]), o.isRespelling)
 }
 
 // isRespelling reports whether a difference is what an operator makes by decoding its resource and writing it back.
@@ -67,13 +69,15 @@ func (o Operand) isRespelling(change jsontree.Change) bool {
 	return err == nil && live == quantity.String()
 }
 
-// Dropped lists the desired fields that a stored object lacks.
-func (o Operand) Dropped(stored *unstructured.Unstructured) []jsontree.Path {
-	var dropped []jsontree.Path
-	for _, change := range jsontree.Diff(specPath, stored.Object["spec"], o.Desired.Object["spec"]) {
-		if change.From == nil && !o.isRespelling(change) {
-			dropped = append(dropped, change.Path)
-		}
+// Pruned lists the desired fields that the API server's reply to a write lacks.
+func (o Operand) Pruned(reply *unstructured.Unstructured) []jsontree.Change {
+	return slices.DeleteFunc(o.ChangesFrom(reply.Object["spec"]), func(change jsontree.Change) bool { return change.From != nil })
+}
+
+// Dropped is Pruned for a stored object, which its operator may have respelled since.
+func (o Operand) Dropped(stored *unstructured.Unstructured) (dropped []jsontree.Path) {
+	for _, change := range slices.DeleteFunc(o.Pruned(stored), o.isRespelling) {
+		dropped = append(dropped, change.Path)
 	}
 	return dropped
 }
@@ -135,8 +139,8 @@ func (o Operand) plan(live *unstructured.Unstructured, schema int64) (*unstructu
 // through that, the garbage collector could take the operand, and every VM, past our checks.
 func (o Operand) withOurMetadata(live *unstructured.Unstructured) *unstructured.Unstructured {
 	update := live.DeepCopy()
-	update.SetLabels(merged(update.GetLabels(), o.Desired.GetLabels()))
-	update.SetAnnotations(merged(update.GetAnnotations(), o.Desired.GetAnnotations()))
+	jsontree.Put(update.Object, "metadata.labels", o.Desired.GetLabels())
+	jsontree.Put(update.Object, "metadata.annotations", o.Desired.GetAnnotations())
 	for _, key := range o.Absent {
 		unstructured.RemoveNestedField(update.Object, "metadata", "annotations", key)
 	}

@@ -4,10 +4,13 @@ import (
 	"encoding/json"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 )
 
-// RecordAnnotation holds an object's Record.
-const RecordAnnotation = "hco.kubevirt.io/applied"
+// recordAnnotation holds an object's Record.
+const recordAnnotation = "hco.kubevirt.io/applied"
 
 // Record is what we note on an object that we write. With it a later pass, or another process, can tell a change of
 // ours from someone else's, and both from what the API server does to every write.
@@ -30,24 +33,12 @@ type Record struct {
 // RecordOf returns an object's record. It is empty if we never wrote the object, or if the record was spoiled.
 func RecordOf(object metav1.Object) Record {
 	var record Record
-	if json.Unmarshal([]byte(object.GetAnnotations()[RecordAnnotation]), &record) != nil {
+	if json.Unmarshal([]byte(object.GetAnnotations()[recordAnnotation]), &record) != nil {
 		return Record{}
 	}
 	return record
 }
 
-func (r Record) stamp(object metav1.Object) {
-	text, _ := json.Marshal(r) //nolint:errchkjson // Strings and numbers always marshal.
-	object.SetAnnotations(merged(object.GetAnnotations(), map[string]string{RecordAnnotation: string(text)}))
-}
-
-// merged adds entries to base, which may be nil.
-func merged(base, entries map[string]string) map[string]string {
-	for key, value := range entries {
-		if base == nil {
-			base = map[string]string{}
-		}
-		base[key] = value
-	}
-	return base
+func (r Record) stamp(object *unstructured.Unstructured) {
+	jsontree.Annotate(object.Object, recordAnnotation, jsontree.Text(r))
 }

@@ -2,13 +2,15 @@
 //
 // What is wholly ours is updated from the live object, so that nothing added by hand stays: see Overwrite, on which
 // Replace and Collection build. Any other object is shared field by field, so Apply uses server-side apply. Both
-// decide from the cache whether to write at all. Objects that are someone else's are only ever patched.
+// decide from the cache whether to write at all. In an object that is someone else's, only our own entries change.
 package apply
 
 import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
 
@@ -17,7 +19,20 @@ const (
 	FieldManager = "hco-operator"
 	// ManagedByLabel marks every object that we write. The cache selects by it.
 	ManagedByLabel = "app.kubernetes.io/managed-by"
+	// VersionLabel has the platform's version.
+	VersionLabel = "app.kubernetes.io/version"
 )
+
+var managed = map[string]string{ManagedByLabel: FieldManager}
+
+// Labels returns those of an object that the operator keeps in a role, for a version of the platform, if it has one.
+func Labels(role, platform string) map[string]string {
+	standard := labels.Merge(self.Labels(role), managed)
+	if platform != "" {
+		standard[VersionLabel] = platform
+	}
+	return standard
+}
 
 // Writer writes to the cluster that its cache watches.
 type Writer struct {

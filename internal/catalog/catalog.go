@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -75,35 +76,15 @@ func (c Catalog) Find(component, version string) string {
 
 // Read returns the objects of a release that Find has found.
 func (c Catalog) Read(component, version string) ([]*unstructured.Unstructured, error) {
-	return ReadFile(c.files, path.Join(component, version, ManifestFile))
+	return manifest.Objects(manifest.OpenIn(c.files, path.Join(component, version, ManifestFile)))
 }
 
-// ReadFile returns the objects in one file of manifests.
-func ReadFile(files fs.FS, name string) ([]*unstructured.Unstructured, error) {
-	file, err := files.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return objectsOf(manifest.Read(name, file))
+// File returns where the catalog in a folder has a release.
+func File(dir, component, version string) string {
+	return filepath.Join(dir, component, version, ManifestFile)
 }
 
 // Parse returns the objects of a release's manifests.
 func Parse(name string, text []byte) ([]*unstructured.Unstructured, error) {
-	return objectsOf(manifest.Read(name, bytes.NewReader(text)))
-}
-
-func objectsOf(file manifest.File, err error) ([]*unstructured.Unstructured, error) {
-	if err != nil {
-		return nil, err
-	}
-	var objects []*unstructured.Unstructured
-	for _, document := range file.Documents {
-		object := &unstructured.Unstructured{Object: document.Object}
-		if object.GetAPIVersion() == "" || object.GetKind() == "" || object.GetName() == "" {
-			return nil, document.Fault("", "an object needs apiVersion, kind and metadata.name")
-		}
-		objects = append(objects, object)
-	}
-	return objects, nil
+	return manifest.Objects(manifest.Read(name, bytes.NewReader(text)))
 }

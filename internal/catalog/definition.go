@@ -58,12 +58,7 @@ func (c Catalog) Definition(component string) (*Definition, error) {
 		return nil, nil
 	}
 	name := path.Join(component, DefinitionFile)
-	text, err := c.files.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer text.Close()
-	file, err := manifest.Read(name, text)
+	file, err := manifest.OpenIn(c.files, name)
 	if err != nil {
 		return nil, err
 	} else if len(file.Documents) == 0 {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
 )
 
 // ImageList is what some releases run. Both parts are sorted.
@@ -59,13 +60,11 @@ func (c Catalog) addImages(list *ImageList, component, version string) error {
 		list.Images = slices.AppendSeq(list.Images, maps.Values(definition.Images))
 	}
 	for _, object := range objects {
-		pod := jsontree.Get[jsontree.Object](object.Object, "spec.template.spec")
-		for _, container := range slices.Concat(jsontree.Objects(pod, "initContainers"), jsontree.Objects(pod, "containers")) {
-			env := map[string]string{}
-			for _, variable := range jsontree.Objects(container, "env") {
-				name := jsontree.Get[string](variable, "name")
-				if env[name] = jsontree.Get[string](variable, "value"); strings.HasSuffix(name, "_IMAGE") {
-					list.Images = append(list.Images, env[name])
+		for _, container := range podspec.AllContainers(object) {
+			env := podspec.Env(container)
+			for name, value := range env {
+				if strings.HasSuffix(name, "_IMAGE") {
+					list.Images = append(list.Images, value)
 				}
 			}
 			list.Images = append(list.Images, jsontree.Get[string](container, "image"))

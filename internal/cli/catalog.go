@@ -5,19 +5,16 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
-	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/packaging"
 	"github.com/hyperconverged-operator/hyperconverged/internal/parcel"
 	"github.com/hyperconverged-operator/hyperconverged/internal/pull"
-	"github.com/hyperconverged-operator/hyperconverged/internal/tenant"
 	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
-	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
 )
 
 func (p *program) catalog() *cobra.Command {
@@ -29,21 +26,6 @@ func (p *program) catalog() *cobra.Command {
 	}
 	command.AddCommand(p.catalogPull(), p.catalogList(), p.catalogImages(), p.catalogPush())
 	return command
-}
-
-func addCatalogFlag(command *cobra.Command) *string {
-	dir := command.Flags().String("catalog-dir", "catalog", "the catalog's folder")
-	cobra.CheckErr(command.MarkFlagDirname("catalog-dir"))
-	return dir
-}
-
-// openCatalog refuses an empty catalog: on a command line, that is a slip.
-func openCatalog(dir string) (catalog.Catalog, error) {
-	releases, err := catalog.Open(dir)
-	if err == nil && len(releases.Components()) == 0 {
-		err = fmt.Errorf("%s has no COMPONENT/VERSION/%s; fill it with `hcoctl catalog pull`", dir, catalog.ManifestFile)
-	}
-	return releases, err
 }
 
 func (p *program) catalogPull() *cobra.Command {
@@ -110,7 +92,7 @@ func listReleases(dir string) ([]listedRelease, error) {
 	var listed []listedRelease
 	for _, name := range releases.Components() {
 		for _, version := range releases.Versions(name) {
-			text, err := os.ReadFile(filepath.Join(dir, name, version, catalog.ManifestFile))
+			text, err := os.ReadFile(catalog.File(dir, name, version))
 			if err != nil {
 				return nil, err
 			}
@@ -146,7 +128,7 @@ func (p *program) catalogImages() *cobra.Command {
 		}
 		images := list.Images
 		if len(wishes) == 0 {
-			images = slices.AppendSeq(slices.AppendSeq(images, maps.Values(config.ShippedImages())), maps.Values(tenant.Images()))
+			images = slices.AppendSeq(images, maps.Values(packaging.OwnImages()))
 		}
 		fmt.Fprintln(p.Out, strings.Join(slices.Compact(slices.Sorted(slices.Values(images))), "\n"))
 		if len(list.Gaps) > 0 {
@@ -155,14 +137,4 @@ func (p *program) catalogImages() *cobra.Command {
 		return nil
 	}
 	return command
-}
-
-// useCatalog opens the catalog of an optional flag, and takes in the components that it defines.
-func (p *program) useCatalog(dir string) (catalog.Catalog, error) {
-	if dir == "" {
-		return catalog.Catalog{}, nil
-	}
-	releases, err := openCatalog(dir)
-	p.components = operands.With(releases)
-	return releases, err
 }

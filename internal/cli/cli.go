@@ -3,18 +3,14 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
@@ -117,38 +113,4 @@ func (p *program) root(executable string) *cobra.Command {
 		Run:   func(*cobra.Command, []string) { fmt.Fprintln(p.Out, "hcoctl", version.Get()) },
 	})
 	return root
-}
-
-// choice is a flag with a fixed set of values.
-type choice struct {
-	value   *string
-	allowed []string
-}
-
-func (c choice) String() string { return *c.value }
-func (c choice) Type() string   { return strings.Join(c.allowed, "|") }
-
-func (c choice) Set(value string) error {
-	if !slices.Contains(c.allowed, value) {
-		return fmt.Errorf("must be one of %s", strings.Join(c.allowed, ", "))
-	}
-	*c.value = value
-	return nil
-}
-
-func addChoice(command *cobra.Command, value *string, name, shorthand, usage string, allowed ...string) {
-	command.Flags().VarP(choice{value, allowed}, name, shorthand, usage)
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
-}
-
-func (p *program) isOnTerminal() bool {
-	file, isFile := p.rawOut.(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd()))
-}
-
-func (p *program) printJSON(value any) error {
-	encoder := json.NewEncoder(p.Out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }

@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/live"
-	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
 	"github.com/hyperconverged-operator/hyperconverged/internal/version"
 )
@@ -77,7 +77,7 @@ func (c connection) connect(ctx context.Context, namespace string) (*live.Cluste
 	if ofContext == metav1.NamespaceDefault {
 		ofContext = ""
 	}
-	cluster, err := live.Connect(config, cmp.Or(namespace, ofContext, manifest.DefaultNamespace))
+	cluster, err := live.Connect(config, cmp.Or(namespace, ofContext, self.Namespace))
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 	"github.com/hyperconverged-operator/hyperconverged/internal/offline"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 )
 
 func (p *program) convert() *cobra.Command {
@@ -56,7 +57,7 @@ func (p *program) convert() *cobra.Command {
 
 // warnIfRefused is needed because the two versions' schemas differ in what they allow.
 func (p *program) warnIfRefused(ctx context.Context, converted jsontree.Object) error {
-	submission, err := offline.Submit(ctx, manifest.Document{Object: converted}.Intent(manifest.DefaultNamespace), false)
+	submission, err := offline.Submit(ctx, manifest.Document{Object: converted}.Intent(self.Namespace), false)
 	for _, refusal := range submission.Refusals() {
 		fmt.Fprintln(p.ErrOut, "warning: fix this in the result before you apply it:", refusal)
 	}

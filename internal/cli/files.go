@@ -1,42 +1,17 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"errors"
+	"bytes"
 	"fmt"
+	"io"
 
-	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
-
+	"github.com/hyperconverged-operator/hyperconverged/deploy"
+	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
-	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
-	"github.com/hyperconverged-operator/hyperconverged/internal/lint"
 	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 	"github.com/hyperconverged-operator/hyperconverged/internal/offline"
+	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
 )
-
-const fileUsage = "the file with the HyperConverged, or - for standard input"
-
-var fileExtensions = []string{"yaml", "yml", "json"}
-
-func addFileFlag(command *cobra.Command, path *string, usage string) {
-	command.Flags().StringVarP(path, "filename", "f", "", usage)
-	cobra.CheckErr(command.MarkFlagFilename("filename", fileExtensions...))
-}
-
-func addDirFlag(command *cobra.Command, path *string, name, usage string) {
-	command.Flags().StringVar(path, name, "", usage)
-	cobra.CheckErr(command.MarkFlagDirname(name))
-}
-
-// noArgs points out the usual slip, a file without its -f.
-func noArgs(command *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("unexpected argument %q; give a file as: %s -f FILE", args[0], command.CommandPath())
-	}
-	return nil
-}
 
 func (p *program) readHyperConverged(path string) (manifest.Document, error) {
 	file, err := manifest.Open(path, p.In)
@@ -57,89 +32,38 @@ func (p *program) readEnv(path string) (config.Env, error) {
 	return offline.EnvOf(file)
 }
 
-// assumptions are the flags that describe the cluster to the offline commands.
-type assumptions struct {
-	namespace, nodes, env, crds, catalog string
-	openShift                            bool
+func (p *program) fileOrSample(path string) (manifest.File, error) {
+	if path == "" {
+		return manifest.Read("the sample", bytes.NewReader(deploy.Sample()))
+	}
+	return manifest.Open(path, p.In)
 }
 
-func (a *assumptions) addTo(command *cobra.Command) {
-	flags := command.Flags()
-	flags.StringVarP(&a.namespace, "namespace", "n", "", "the operator's namespace (default: the file's, else "+manifest.DefaultNamespace+")")
-	flags.StringVar(&a.nodes, "nodes", "", "a file of the cluster's Nodes (default: three control-plane nodes and three workers, amd64)")
-	flags.StringVar(&a.env, "env", "", "a YAML mapping of the operator's whole environment (default: the one that is shipped)")
-	flags.BoolVar(&a.openShift, "openshift", false, "assume OpenShift, with its default TLS profile and the base domain example.com")
-	cobra.CheckErr(errors.Join(command.MarkFlagFilename("nodes", fileExtensions...), command.MarkFlagFilename("env", fileExtensions...)))
-	addDirFlag(command, &a.crds, "crds", "a folder of the operands' CRDs, whose schemas then apply")
-	addDirFlag(command, &a.catalog, "catalog-dir", "a catalog, whose newest releases give the operands' schemas")
-}
-
-func (p *program) linter(a assumptions) (lint.Linter, error) {
-	cluster := offline.Assumed{Nodes: offline.DefaultNodes(), OpenShift: a.openShift}
-	var err error
-	if cluster.Env, err = p.readEnv(a.env); err != nil {
-		return lint.Linter{}, err
-	}
-	if a.nodes != "" {
-		file, err := manifest.Open(a.nodes, p.In)
-		if err != nil {
-			return lint.Linter{}, err
-		}
-		if cluster.Nodes, err = offline.NodesOf(file); err != nil {
-			return lint.Linter{}, err
-		}
-	}
-	if a.catalog != "" {
-		if _, err := p.useCatalog(a.catalog); err != nil {
-			return lint.Linter{}, err
-		}
-		if cluster.CRDs, err = offline.CatalogCRDs(a.catalog); err != nil {
-			return lint.Linter{}, err
-		}
-	}
-	if a.crds != "" {
-		crds, err := offline.CRDsIn(a.crds)
-		if err != nil {
-			return lint.Linter{}, err
-		}
-		cluster.CRDs = append(cluster.CRDs, crds...)
-	}
-	return lint.Linter{Cluster: cluster, Components: p.components, Namespace: cmp.Or(a.namespace, cluster.Env.Get("OPERATOR_NAMESPACE"))}, nil
-}
-
-// accept checks a document for a command that goes on to use it. Only a refusal stops that.
-func (p *program) accept(ctx context.Context, linter lint.Linter, document manifest.Document) (lint.Report, error) {
-	report, err := linter.Check(ctx, document)
+// readRelease reads one byte past the limit, so that parsing names it.
+func (p *program) readRelease(path string) ([]byte, error) {
+	_, content, err := manifest.Source(path, p.In)
 	if err != nil {
-		return report, err
+		return nil, err
 	}
-	var refusals []error
-	for _, finding := range report.Findings {
-		switch {
-		case finding.Severity == lint.Error && report.Refused:
-			finding.Severity = ""
-			refusals = append(refusals, errors.New(finding.String()))
-		case finding.Severity != lint.Hint:
-			finding.Severity = lint.Warning
-			fmt.Fprintln(p.ErrOut, finding)
-		}
-	}
-	return report, errors.Join(refusals...)
+	defer content.Close()
+	return io.ReadAll(io.LimitReader(content, manifest.MaxBytes+1))
 }
 
-// printYAML needs no escaping of ours: the encoder quotes control codes.
-func (p *program) printYAML(objects ...jsontree.Object) error {
-	for i, object := range objects {
-		text, err := yaml.Marshal(object)
-		if err != nil {
-			return err
-		}
-		if i > 0 {
-			text = append([]byte("---\n"), text...)
-		}
-		if _, err := p.rawOut.Write(text); err != nil {
-			return err
-		}
+// openCatalog refuses an empty catalog: on a command line, that is a slip.
+func openCatalog(dir string) (catalog.Catalog, error) {
+	releases, err := catalog.Open(dir)
+	if err == nil && len(releases.Components()) == 0 {
+		err = fmt.Errorf("%s has no COMPONENT/VERSION/%s; fill it with `hcoctl catalog pull`", dir, catalog.ManifestFile)
 	}
-	return nil
+	return releases, err
+}
+
+// useCatalog opens the catalog of an optional flag, and takes in the components that it defines.
+func (p *program) useCatalog(dir string) (catalog.Catalog, error) {
+	if dir == "" {
+		return catalog.Catalog{}, nil
+	}
+	releases, err := openCatalog(dir)
+	p.components = operands.With(releases)
+	return releases, err
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -88,17 +87,4 @@ func (p *program) uninstall() *cobra.Command {
 		})
 	}
 	return command
-}
-
-// addTimeout adds the flag, and returns what runs a function under it.
-func addTimeout(command *cobra.Command, usual time.Duration) func(func(context.Context) error) error {
-	timeout := command.Flags().Duration("timeout", usual, "how long to wait; what was begun stays, and running the command again goes on from there")
-	return func(run func(context.Context) error) error {
-		if *timeout <= 0 {
-			return errors.New("--timeout must be more than 0s")
-		}
-		ctx, cancel := context.WithTimeoutCause(command.Context(), *timeout, fmt.Errorf("--timeout of %s has passed", *timeout))
-		defer cancel()
-		return run(ctx)
-	}
 }

@@ -2,15 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
-	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 	"github.com/hyperconverged-operator/hyperconverged/internal/setup"
 	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 )
@@ -39,7 +35,7 @@ func (p *program) catalogPush() *cobra.Command {
 			} else if version = releases.Find(name, version); version == "" {
 				return fmt.Errorf("%s has no release %s; pull it, or name its file with -f", *dir, strings.Join(args, "@"))
 			}
-			path = filepath.Join(*dir, name, version, catalog.ManifestFile)
+			path = catalog.File(*dir, name, version)
 		}
 		manifests, err := p.readRelease(path)
 		if err != nil {
@@ -54,18 +50,4 @@ func (p *program) catalogPush() *cobra.Command {
 		return setup.Cluster{Cluster: cluster, Out: p.Out}.Push(command.Context(), c, version, path, manifests)
 	}
 	return command
-}
-
-// readRelease reads one byte past the limit, so that parsing names it.
-func (p *program) readRelease(path string) ([]byte, error) {
-	in := p.In
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		in = file
-	}
-	return io.ReadAll(io.LimitReader(in, manifest.MaxBytes+1))
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bytes"
-	"context"
 	"fmt"
 	"io"
 	"log/slog"
@@ -14,10 +12,9 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/hyperconverged-operator/hyperconverged/deploy"
-	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 	"github.com/hyperconverged-operator/hyperconverged/internal/offline"
 	"github.com/hyperconverged-operator/hyperconverged/internal/sandbox"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 )
 
 func (p *program) sandbox() *cobra.Command {
@@ -51,7 +48,7 @@ func (p *program) sandbox() *cobra.Command {
 				return err
 			}
 			options.Components = p.components
-			options.HyperConverged = document.Intent(manifest.DefaultNamespace)
+			options.HyperConverged = document.Intent(self.Namespace)
 			if err := p.refuseEarly(command.Context(), document, assumptions{openShift: options.OpenShift}); err != nil {
 				return err
 			}
@@ -65,26 +62,6 @@ func (p *program) sandbox() *cobra.Command {
 	command.Flags().BoolVar(&options.OpenShift, "openshift", false, "add stand-ins for OpenShift's APIs and its cluster settings")
 	command.Flags().BoolVar(&options.Once, "once", false, "show and check an edit, a repaired hand edit, a patch and the uninstall, then exit")
 	return command
-}
-
-func (p *program) fileOrSample(path string) (manifest.File, error) {
-	if path == "" {
-		return manifest.Read("the sample", bytes.NewReader(deploy.Sample()))
-	}
-	return manifest.Open(path, p.In)
-}
-
-// refuseEarly gives the lines of what the API server would refuse. Warnings are left for the API server to give.
-func (p *program) refuseEarly(ctx context.Context, document manifest.Document, cluster assumptions) error {
-	linter, err := p.linter(cluster)
-	if err != nil {
-		return err
-	}
-	if report, err := linter.Check(ctx, document); err != nil || !report.Refused {
-		return err
-	}
-	_, err = p.accept(ctx, linter, document)
-	return err
 }
 
 func logTo(w io.Writer) {

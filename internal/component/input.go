@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
 	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
@@ -55,15 +56,7 @@ func (in Input) TLSProfile() (hcov1.TLSSecurityProfile, error) {
 }
 
 // Labels returns the labels of every object that we manage for a role.
-func (in Input) Labels(role string) map[string]string {
-	return map[string]string{
-		"app":                          hcov1.Name,
-		"app.kubernetes.io/managed-by": "hco-operator",
-		"app.kubernetes.io/part-of":    "hyperconverged-cluster",
-		"app.kubernetes.io/version":    in.Platform,
-		"app.kubernetes.io/component":  role,
-	}
-}
+func (in Input) Labels(role string) map[string]string { return apply.Labels(role, in.Platform) }
 
 // Want tells whether a component should exist, with spec.components taken into account.
 func (in Input) Want(c Component) Want {
@@ -73,7 +66,7 @@ func (in Input) Want(c Component) Want {
 	}
 	for _, variable := range c.Images {
 		if want.Exists() && in.Env.Get(variable) == "" {
-			want = Want{Level: Off, Why: "its image is not configured: the operator's " + variable + " is not set"}
+			want = Want{Level: Off, Why: MissingImage(variable)}
 		}
 	}
 	switch own := in.Spec.Components[c.Name]; {
@@ -84,6 +77,11 @@ func (in Input) Want(c Component) Want {
 		return Want{Level: Required}
 	}
 	return want
+}
+
+// MissingImage is what status says of a component whose image no variable names.
+func MissingImage(variable string) string {
+	return "its image is not configured: the operator's " + variable + " is not set"
 }
 
 // Names reports whether spec.components asks for a component. An entry that only pauses it, or once did, leaves it as

@@ -78,7 +78,7 @@ func Parse(getenv func(string) string) (Env, error) {
 
 	for _, variable := range append([]variable{
 		{"HCO_KV_IO_VERSION", env.parsePlatformVersion},
-		{"KVM_EMULATION", env.parseEmulation},
+		{"KVM_EMULATION", flag(func(isOn bool) { env.Emulation = isOn })},
 		{"SMBIOS", env.parseSMBIOS},
 	}, env.Monitoring.variables()...) {
 		if env.Get(variable.name) == "" {
@@ -99,13 +99,15 @@ func (e *Env) parsePlatformVersion(text string) error {
 	return nil
 }
 
-func (e *Env) parseEmulation(text string) error {
-	emulation, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(text)))
-	if err != nil {
-		return errors.New("must be true or false")
+func flag(set func(bool)) func(string) error {
+	return func(text string) error {
+		isOn, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(text)))
+		if err != nil {
+			return errors.New("must be true or false")
+		}
+		set(isOn)
+		return nil
 	}
-	e.Emulation = emulation
-	return nil
 }
 
 func (e *Env) parseSMBIOS(text string) error {

@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -24,21 +23,12 @@ type Monitoring struct {
 
 func (m *Monitoring) variables() []variable {
 	return []variable{
-		{"MONITORING_ENABLED", m.parseEnabled},
+		{"MONITORING_ENABLED", flag(func(isOn bool) { m.Disabled = !isOn })},
 		{"MONITORING_NAMESPACE", name(&m.Namespace, validation.IsDNS1123Label)},
 		{"MONITORING_SERVICE_ACCOUNT", name(&m.ServiceAccount, validation.IsDNS1123Subdomain)},
 		{"MONITORING_LABELS", m.parseLabels},
 		{"RUNBOOK_URL_TEMPLATE", m.parseRunbookURLTemplate},
 	}
-}
-
-func (m *Monitoring) parseEnabled(text string) error {
-	isEnabled, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(text)))
-	if err != nil {
-		return errors.New("must be true or false")
-	}
-	m.Disabled = !isEnabled
-	return nil
 }
 
 func name(into *string, problemsOf func(string) []string) func(string) error {

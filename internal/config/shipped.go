@@ -1,10 +1,5 @@
 package config
 
-import (
-	"maps"
-	"strings"
-)
-
 // Shipped returns the environment that the chart, the manifests and the bundle give the operator. It has upstream's
 // values, so that taking over a cluster changes no operand.
 func Shipped() map[string]string {
@@ -22,13 +17,4 @@ func Shipped() map[string]string {
 		"VIRTIOWIN_CONTAINER":              "quay.io/kubevirt/virtio-container-disk@sha256:6b823946eb7493347a93d6daa16b4101a68e16a0ee1766e01ac3adf82e4b5838",
 		"WASP_AGENT_IMAGE":                 "quay.io/openshift-virtualization/wasp-agent@sha256:daaf1bd032a32a99ef8e5c9d7d40d6732713b0cbfe49952d6d2ce5fa38e78294",
 	}
-}
-
-// ShippedImages returns the part of Shipped that names images.
-func ShippedImages() map[string]string {
-	images := Shipped()
-	maps.DeleteFunc(images, func(name, _ string) bool {
-		return !strings.HasSuffix(name, "_IMAGE") && !strings.HasSuffix(name, "_CONTAINER")
-	})
-	return images
 }

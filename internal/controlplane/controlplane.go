@@ -16,6 +16,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 )
 
 const (
@@ -34,7 +36,7 @@ const (
 type Options struct {
 	// CRDs are installed before Start returns.
 	CRDs []*apiextensionsv1.CustomResourceDefinition
-	// CRDFiles are folders of further CRDs (see ReadCRDs); os.DirFS makes one of a path.
+	// CRDFiles are folders of further CRDs (see manifest.CRDs); os.DirFS makes one of a path.
 	// Of two CRDs with one name, the later is installed.
 	CRDFiles []fs.FS
 	// APIServerFlags add to or replace kube-apiserver's flags. Names have no leading dashes.
@@ -59,7 +61,7 @@ type ControlPlane struct {
 func Start(ctx context.Context, opts Options) (*ControlPlane, error) {
 	crds := slices.Clone(opts.CRDs)
 	for _, files := range opts.CRDFiles {
-		read, err := ReadCRDs(files)
+		read, err := manifest.CRDs(files)
 		if err != nil {
 			return nil, err
 		}

@@ -17,7 +17,7 @@ import (
 
 // The annotations that carry v1's data in a v1beta1 object. Conversion to v1 consumes them.
 const (
-	V1OnlyAnnotation  = "hco.kubevirt.io/v1-only-fields"
+	v1OnlyAnnotation  = "hco.kubevirt.io/v1-only-fields"
 	ResidueAnnotation = "hco.kubevirt.io/v1-residue"
 )
 
@@ -67,7 +67,7 @@ func downgrade(original payload) (payload, error) {
 		return nil, err
 	}
 	if lost := residueOf(nil, original, roundTrip); len(lost) > 0 {
-		converted[ResidueAnnotation] = compactJSON(lost)
+		converted[ResidueAnnotation] = jsontree.Text(lost)
 	}
 	return converted, nil
 }
@@ -88,7 +88,7 @@ func upgrade(original payload) (payload, error) {
 // payload is the part of an object that conversion may change: "spec", and our two annotations under their keys.
 type payload = jsontree.Object
 
-var carriers = []string{V1OnlyAnnotation, ResidueAnnotation}
+var carriers = []string{v1OnlyAnnotation, ResidueAnnotation}
 
 func takePayload(object jsontree.Object) payload {
 	taken := payload{}

@@ -113,7 +113,7 @@ func TestToV1(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			older := hco("v1beta1", parse(t, test.spec))
-			jsontree.Set(older, "metadata.annotations", object{conversion.V1OnlyAnnotation: test.carried})
+			jsontree.Set(older, "metadata.annotations", object{v1OnlyKey: test.carried})
 			got := must(t, conversion.ToV1, older)
 			wantFields(t, got, test.want)
 			wantEqual(t, "metadata", object{"name": "x"}, got["metadata"])
@@ -129,7 +129,7 @@ storage: {persistentReservationConfiguration: {enabled: true}}
 observability: {allowedAlerts: [A], allowedRecordingRules: [], workloads: {allowedMetrics: [none]}}`)))
 	want := `{"deployNetworkResourcesInjector":false,"persistentReservationEnabled":true,` +
 		`"featureGates":[{"name":"Template","state":"Enabled"}],"observability":{"workloads":{"allowedMetrics":["none"]},"allowedAlerts":["A"]}}`
-	wantEqual(t, "the annotation", want, annotation(older, conversion.V1OnlyAnnotation))
+	wantEqual(t, "the annotation", want, annotation(older, v1OnlyKey))
 }
 
 func TestEditThroughV1beta1BeatsTheResidue(t *testing.T) {
@@ -226,7 +226,7 @@ func TestHandler(t *testing.T) {
 		return ask("apiextensions.k8s.io/v1", "v1", older)
 	}
 	for complaint, reply := range map[string]object{
-		conversion.V1OnlyAnnotation:  spoiled(conversion.V1OnlyAnnotation),
+		v1OnlyKey:                    spoiled(v1OnlyKey),
 		conversion.ResidueAnnotation: spoiled(conversion.ResidueAnnotation),
 		"hco.kubevirt.io/v2":         ask("apiextensions.k8s.io/v1", "v2", older),
 		"cannot convert":             ask("apiextensions.k8s.io/v1", "v1", object(nil)),
@@ -240,3 +240,5 @@ func TestHandler(t *testing.T) {
 		wantEqual(t, "the status for "+body, http.StatusBadRequest, post(body).Code)
 	}
 }
+
+const v1OnlyKey = "hco.kubevirt.io/v1-only-fields"

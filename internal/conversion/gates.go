@@ -8,16 +8,13 @@ import (
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
-// gatesPath is a list in v1 and an object of booleans in v1beta1.
-const gatesPath = "spec.featureGates"
-
-func gatePath(name string) string { return gatesPath + "." + name }
+func gatePath(name string) string { return featuregate.Path + "." + name }
 
 // gateList reads v1's list, with a state for every entry. What is not a list, such as the {} that some stored objects
 // have, lists nothing.
 func gateList(source payload) []hcov1.FeatureGate {
 	var list []hcov1.FeatureGate
-	for _, entry := range jsontree.Objects(source, gatesPath) {
+	for _, entry := range jsontree.Objects(source, featuregate.Path) {
 		enabled := jsontree.Get[string](entry, "state") != string(hcov1.FeatureGateDisabled)
 		list = append(list, hcov1.FeatureGate{Name: jsontree.Get[string](entry, "name"), State: stateOf(enabled)})
 	}
@@ -55,7 +52,7 @@ func gatesToV1(list []hcov1.FeatureGate, source, target payload) {
 			// Its field says it all, so no entry comes or goes.
 		case index >= 0:
 			list = slices.Delete(list, index, index+1)
-		case enabled != nil && *enabled != gate.Default():
+		case enabled != nil && *enabled != gate.Default:
 			list = append(list, hcov1.FeatureGate{Name: gate.Name, State: stateOf(*enabled)})
 		}
 	}
@@ -66,7 +63,7 @@ func gatesToV1(list []hcov1.FeatureGate, source, target payload) {
 		entries = append(entries, jsontree.Object{"name": entry.Name, "state": string(state)})
 	}
 	if len(entries) > 0 {
-		jsontree.Set(target, gatesPath, entries)
+		jsontree.Set(target, featuregate.Path, entries)
 	}
 }
 

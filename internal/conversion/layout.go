@@ -53,15 +53,15 @@ func toV1beta1Layout(original payload) payload {
 
 	carried := v1OnlyFieldsOf(original)
 	gatesToV1beta1(carried.FeatureGates, original, target)
-	if text := compactJSON(carried); text != "{}" {
-		target[V1OnlyAnnotation] = text
+	if text := jsontree.Text(carried); text != "{}" {
+		target[v1OnlyAnnotation] = text
 	}
 	return target
 }
 
 func toV1Layout(original payload) (payload, error) {
 	var carried v1OnlyFields
-	if err := readAnnotation(original, V1OnlyAnnotation, &carried); err != nil {
+	if err := readAnnotation(original, v1OnlyAnnotation, &carried); err != nil {
 		return nil, err
 	}
 	source := runtime.DeepCopyJSON(original)

@@ -91,8 +91,8 @@ func relocate(source payload, moves []move) payload {
 // V1beta1Path returns where v1beta1 has the field at a v1 path, such as spec.security.certConfig.ca.duration or
 // spec.workloadSources.dataImportCronTemplates[0].spec. A path with no counterpart is returned as it is.
 func V1beta1Path(v1Path string) string {
-	if strings.HasPrefix(v1Path, gatesPath+"[") {
-		return gatesPath
+	if strings.HasPrefix(v1Path, featuregate.Path+"[") {
+		return featuregate.Path
 	}
 	return translate(v1Path, append(successorMoves(), movesDown...))
 }
@@ -100,8 +100,8 @@ func V1beta1Path(v1Path string) string {
 // V1Path is the inverse of V1beta1Path. A gate that is a list entry in v1 gives the path of the list.
 func V1Path(v1beta1Path string) string {
 	path := translate(v1beta1Path, append(reversed(successorMoves()), movesUp...))
-	if strings.HasPrefix(path, gatesPath+".") {
-		return gatesPath
+	if strings.HasPrefix(path, featuregate.Path+".") {
+		return featuregate.Path
 	}
 	return strings.Replace(path, "."+oldDeviceTypes, "."+deviceTypes, 1)
 }

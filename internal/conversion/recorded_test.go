@@ -42,7 +42,7 @@ func TestConvertsAsUpstreamDoes(t *testing.T) {
 		stored, converted := read("stored.yaml"), read("converted.yaml")
 
 		older := must(t, conversion.ToV1beta1, stored)
-		wantEqual(t, "the annotation", annotation(converted, conversion.V1OnlyAnnotation), annotation(older, conversion.V1OnlyAnnotation))
+		wantEqual(t, "the annotation", annotation(converted, v1OnlyKey), annotation(older, v1OnlyKey))
 		wantAlike(t, converted, older)
 		// Upstream's v1beta1 always has the quota's switch, which brings that section and its defaults into being.
 		var ignored []string

@@ -39,7 +39,7 @@ func Retired(object map[string]any) []Notice {
 		return nil
 	}
 	var notices []Notice
-	gates := jsontree.Get[jsontree.Object](object, gatesPath)
+	gates := jsontree.Get[jsontree.Object](object, featuregate.Path)
 	for _, name := range slices.Sorted(maps.Keys(gates)) {
 		if message := gateNotice(name, gates[name] == true); message != "" {
 			notices = append(notices, Notice{gatePath(name), message})

@@ -172,7 +172,7 @@ func FuzzRoundTrip(f *testing.F) {
 		if kubejson.Unmarshal([]byte(specText), &spec) != nil {
 			t.Skip("not JSON")
 		}
-		for _, key := range []string{"other", conversion.V1OnlyAnnotation, conversion.ResidueAnnotation} {
+		for _, key := range []string{"other", v1OnlyKey, conversion.ResidueAnnotation} {
 			given := hco("v1", spec)
 			jsontree.Set(given, "metadata.annotations", object{key: carried})
 			stored := must(t, conversion.ToV1, given)

@@ -1,7 +1,6 @@
 package conversion
 
 import (
-	"encoding/json"
 	"fmt"
 
 	kubejson "k8s.io/apimachinery/pkg/util/json"
@@ -37,15 +36,6 @@ func boolAt(tree jsontree.Object, dotted string) *bool {
 		return &value
 	}
 	return nil
-}
-
-// compactJSON spells a value that was made from decoded JSON, and so cannot fail to encode.
-func compactJSON(value any) string {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(fmt.Sprintf("encoding decoded JSON: %v", err))
-	}
-	return string(text)
 }
 
 // readAnnotation decodes one of our annotations, unless it is absent or empty.

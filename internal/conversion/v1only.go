@@ -12,7 +12,7 @@ const (
 	observabilityPath = "spec.observability"
 )
 
-// v1OnlyFields is the content of V1OnlyAnnotation. Its keys and their order are upstream's, so it must not grow.
+// v1OnlyFields is the content of v1OnlyAnnotation. Its keys and their order are upstream's, so it must not grow.
 type v1OnlyFields struct {
 	Injector              *bool               `json:"deployNetworkResourcesInjector,omitempty"`
 	MediatedDevices       *bool               `json:"mdevConfigEnable,omitempty"`

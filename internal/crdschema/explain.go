@@ -4,6 +4,8 @@ import (
 	"regexp"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/shape"
 )
 
 var (
@@ -27,8 +29,5 @@ func Explain(problem *field.Error) string {
 		}
 		return text
 	}
-	if _, isOmitted := plain.BadValue.(field.OmitValueType); isOmitted && plain.Detail != "" {
-		return plain.Detail
-	}
-	return plain.ErrorBody()
+	return shape.Describe(&plain)
 }

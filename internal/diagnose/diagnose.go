@@ -45,6 +45,8 @@ type Cause struct {
 	Next    string `json:"next"`
 }
 
+const notActedOn, readLog = "the operator has not acted on the latest spec yet", "if that lasts, read the operator's log"
+
 // Note is about one setting.
 type Note struct {
 	Setting string `json:"setting"`
@@ -103,7 +105,7 @@ func (e examiner) operatorCauses(ctx context.Context) []Cause {
 	case deployment == nil:
 		return []Cause{{"the latest spec has not been acted on, and namespace " + e.Namespace + " has no Deployment of the operator", "install the operator, or start it"}}
 	}
-	return []Cause{{"the operator has not acted on the latest spec yet", "if that lasts: " + kubectl(e.Namespace, "logs deployment/"+deployment.Name)}}
+	return []Cause{{notActedOn, "if that lasts: " + kubectl(e.Namespace, "logs deployment/"+deployment.Name)}}
 }
 
 func (e examiner) componentCauses(ctx context.Context, c component.Component, entry hcov1.ComponentStatus) []Cause {

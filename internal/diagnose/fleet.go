@@ -36,7 +36,7 @@ func (e examiner) fleet(ctx context.Context) (sources []FleetSource) {
 		case err != nil:
 			s.Causes = unreadable(err)
 		case ready == nil || s.ObservedGeneration < item.GetGeneration():
-			s.Causes = []Cause{{"the operator has not acted on the latest spec yet", "if that lasts, read the operator's log"}}
+			s.Causes = []Cause{{notActedOn, readLog}}
 		case ready.Status == metav1.ConditionTrue:
 			s.Ready = true
 		default:
@@ -49,7 +49,7 @@ func (e examiner) fleet(ctx context.Context) (sources []FleetSource) {
 
 // straySources finds those that the operator does not see, and so cannot give a status.
 func (e examiner) straySources(ctx context.Context) (notes []Note) {
-	list, err := e.Dynamic.Resource(kinds.FleetSource.Resource()).List(ctx, metav1.ListOptions{FieldSelector: "metadata.namespace!=" + e.Namespace})
+	list, err := e.Client(kinds.FleetSource, metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "metadata.namespace!=" + e.Namespace})
 	if err != nil {
 		return nil
 	}

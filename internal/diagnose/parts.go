@@ -3,7 +3,6 @@ package diagnose
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -13,7 +12,7 @@ import (
 // missingImages is for a part that would be installed if the operator knew its image.
 func missingImages(c component.Component, entry hcov1.ComponentStatus) (causes []Cause) {
 	for _, variable := range c.Images {
-		if strings.Contains(entry.Message, variable) {
+		if entry.Message == component.MissingImage(variable) {
 			causes = append(causes, Cause{"it is wanted, but has no image", "set " + variable + " in the operator's environment"})
 		}
 	}

@@ -24,7 +24,7 @@ func (e examiner) withoutEffect(ctx context.Context, components component.List, 
 	}
 	for _, gate := range e.in.Spec.FeatureGates {
 		if _, isKnown := featuregate.Lookup(gate.Name); !isKnown {
-			notes = append(notes, Note{"spec.featureGates." + gate.Name, "has no effect, as no gate has this name"})
+			notes = append(notes, Note{featuregate.Path + "." + gate.Name, "has no effect, as no gate has this name"})
 		}
 	}
 	if version != nil || err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -28,7 +27,7 @@ type Tenant struct {
 
 // tenants returns none to a user who may not list them, as they are no part of the platform's health.
 func (e examiner) tenants(ctx context.Context) (tenants []Tenant) {
-	list, err := e.Dynamic.Resource(kinds.TenantCluster.Resource()).List(ctx, metav1.ListOptions{})
+	list, err := e.Client(kinds.TenantCluster, metav1.NamespaceAll).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil
 	}
@@ -42,7 +41,7 @@ func (e examiner) tenants(ctx context.Context) (tenants []Tenant) {
 		available := meta.FindStatusCondition(t.Conditions, tenancyv1alpha1.ConditionAvailable)
 		switch {
 		case available == nil || cluster.Status.ObservedGeneration < cluster.Generation:
-			t.Causes = append(t.Causes, Cause{"the operator has not acted on the latest spec yet", "if that lasts, read the operator's log"})
+			t.Causes = append(t.Causes, Cause{notActedOn, readLog})
 		case available.Status == metav1.ConditionTrue:
 			t.Available = true
 		default:
@@ -66,12 +65,7 @@ func (e examiner) nextForTenant(cluster *tenancyv1alpha1.TenantCluster, reason s
 }
 
 func (e examiner) tenantPodCauses(ctx context.Context, cluster *tenancyv1alpha1.TenantCluster) (causes []Cause) {
-	list, err := e.Dynamic.Resource(kinds.Deployment.Resource()).Namespace(cluster.Namespace).
-		List(ctx, metav1.ListOptions{LabelSelector: tenant.Selector(cluster)})
-	var deployments appsv1.DeploymentList
-	if err == nil {
-		err = jsontree.Convert(list.UnstructuredContent(), &deployments)
-	}
+	deployments, err := e.Typed.AppsV1().Deployments(cluster.Namespace).List(ctx, metav1.ListOptions{LabelSelector: tenant.Selector(cluster)})
 	if err != nil {
 		return unreadable(err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 )
 
 // rollout is what Deployments and DaemonSets have in common.
@@ -88,7 +89,7 @@ func (e examiner) rolloutsOf(ctx context.Context, c component.Component) (rollou
 	if len(rollouts) > 0 && !c.Operand.Kind.Is(kinds.Namespaced) {
 		namespace = rollouts[0].Namespace // The operator of a cluster-scoped resource deploys beside itself.
 	}
-	labelled := metav1.ListOptions{LabelSelector: "app.kubernetes.io/component=" + cmp.Or(c.Role, c.Name)}
+	labelled := metav1.ListOptions{LabelSelector: self.RoleLabel + "=" + cmp.Or(c.Role, c.Name)}
 	if err := addDeployments(namespace, labelled); err != nil {
 		return nil, err
 	}

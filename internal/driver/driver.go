@@ -16,13 +16,14 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/report"
+	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 // ReasonForeign is that of the Degraded condition of a driver that someone else has installed.
 const ReasonForeign = "ForeignCSIDriver"
 
-const reasonWaiting, reasonFailed = "WaitForOperator", "SyncError"
+const reasonWaiting = "WaitForOperator"
 
 // ForeignError says that a CSIDriver of a driver's name is someone else's.
 type ForeignError struct{ Name string }
@@ -46,9 +47,9 @@ func OwnCondition(d component.Driver) string { return d.ConditionPrefix + "CSIDr
 
 // Judge returns the driver's conditions, its state, and why that is not Ready.
 func (o Observed) Judge() (conditions []metav1.Condition, state hcov1.ComponentState, causes []string) {
-	own := report.Condition(OwnCondition(o.Driver), no, reasonAsExpected)
+	own := report.Condition(OwnCondition(o.Driver), no, report.ReasonAsExpected)
 	if o.Failure != nil {
-		own = report.Condition(own.Type, yes, reasonFailed, strings.Split(o.Failure.Error(), "\n")...)
+		own = report.Condition(own.Type, yes, report.ReasonSyncError, report.Lines(o.Failure)...)
 	}
 	if errors.As(o.Failure, &ForeignError{}) {
 		own.Reason = ReasonForeign
@@ -87,8 +88,8 @@ func (o Observed) Judge() (conditions []metav1.Condition, state hcov1.ComponentS
 
 // ofDeployment has no Available: a restart of the operator takes no volume away.
 func (o Observed) ofDeployment() []metav1.Condition {
-	progressing := report.Condition(hcov1.ConditionProgressing, no, reasonAsExpected)
-	degraded := report.Condition(hcov1.ConditionDegraded, no, reasonAsExpected)
+	progressing := report.Condition(hcov1.ConditionProgressing, no, report.ReasonAsExpected)
+	degraded := report.Condition(hcov1.ConditionDegraded, no, report.ReasonAsExpected)
 	live := o.Deployment
 	if live == nil {
 		return nil
@@ -98,10 +99,10 @@ func (o Observed) ofDeployment() []metav1.Condition {
 	hasEnded := jsontree.Get[int64](live.Object, "status.observedGeneration") == live.GetGeneration() &&
 		own["Progressing"].Status == "True" && own["Progressing"].Reason == "NewReplicaSetAvailable"
 	if waiting != "" && !hasEnded {
-		progressing = report.Condition(progressing.Type, yes, "Deploying", waiting)
+		progressing = report.Condition(progressing.Type, yes, report.ReasonDeploying, waiting)
 	}
 	if stuck := health.Stuck(live); stuck != "" || own["Progressing"].Status == "False" {
-		degraded = report.Condition(degraded.Type, yes, reasonFailed, "Deployment "+live.GetName()+" is stuck: "+cmp.Or(stuck, "it gives no reason"))
+		degraded = report.Condition(degraded.Type, yes, report.ReasonSyncError, "Deployment "+live.GetName()+" is stuck: "+cmp.Or(stuck, "it gives no reason"))
 	}
 	return []metav1.Condition{progressing, degraded}
 }
@@ -156,7 +157,7 @@ func (o Observed) disabled(conditions map[string]health.Condition) (why string, 
 
 func (o Observed) isUpgrading() bool {
 	observed, target := jsontree.Get[string](o.Resource.Object, "status.observedVersion"), jsontree.Get[string](o.Resource.Object, "status.targetVersion")
-	return o.IsUpgrading || observed != "" && target != "" && !health.SameVersion(observed, target)
+	return o.IsUpgrading || observed != "" && target != "" && !skew.Same(observed, target)
 }
 
 // IsReady reports whether a resource has nothing left to do.

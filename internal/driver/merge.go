@@ -16,9 +16,8 @@ import (
 const (
 	yes, no, unknown = metav1.ConditionTrue, metav1.ConditionFalse, metav1.ConditionUnknown
 
-	reasonAsExpected = "AsExpected"
-	reasonNoData     = "NoData"
-	longestReason    = 1000
+	reasonNoData  = "NoData"
+	longestReason = 1000
 )
 
 // notInReason matches what a reason may not have. Drivers' own have spaces at times.
@@ -53,7 +52,7 @@ func merge(conditions map[string]health.Condition, suffix string, good metav1.Co
 	case remarks == nil:
 		return report.Condition(suffix, unknown, reasonNoData)
 	}
-	merged := report.Condition(suffix, good, reasonAsExpected, remarks...)
+	merged := report.Condition(suffix, good, report.ReasonAsExpected, remarks...)
 	merged.Message = cmp.Or(merged.Message, "All is well")
 	return merged
 }

@@ -15,7 +15,7 @@ import (
 
 // PluginProblems returns, by name, why any Plugin is not carried out in full.
 func (e *Engine) PluginProblems(ctx context.Context) (map[string]error, error) {
-	hyperConverged, err := e.stored(ctx)
+	hyperConverged, err := e.writer.Cache.HyperConverged(ctx, e.namespace)
 	if err != nil {
 		return nil, err
 	}

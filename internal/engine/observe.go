@@ -16,7 +16,6 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
-	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -31,21 +30,11 @@ func (e *Engine) Observe(ctx context.Context, hyperConverged jsontree.Object) (c
 // ObserveStored is Observe for the HyperConverged that the cluster has, if it has one. A missing CRD is a
 // watch.NotServedError.
 func (e *Engine) ObserveStored(ctx context.Context) (component.Input, error) {
-	hyperConverged, err := e.stored(ctx)
+	hyperConverged, err := e.writer.Cache.HyperConverged(ctx, e.namespace)
 	if err != nil {
 		return component.Input{}, err
 	}
 	return e.Observe(ctx, hyperConverged)
-}
-
-func (e *Engine) stored(ctx context.Context) (jsontree.Object, error) {
-	store, err := e.writer.Cache.Objects(ctx, watch.Query{Kind: kinds.HyperConverged})
-	if err != nil {
-		return nil, err
-	} else if live := store.Get(e.namespace, hcov1.Name); live != nil {
-		return live.Object, nil
-	}
-	return nil, nil
 }
 
 // observe is Observe without the fleet.

@@ -63,5 +63,5 @@ type IPStack string
 const (
 	IPv4SingleStack IPStack = "IPv4SingleStack"
 	IPv6SingleStack IPStack = "IPv6SingleStack"
-	DualStack       IPStack = "DualStack"
+	dualStack       IPStack = "DualStack"
 )

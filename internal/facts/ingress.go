@@ -3,7 +3,6 @@ package facts
 import (
 	"context"
 	"crypto/tls"
-	"encoding/base64"
 	"fmt"
 	"sync"
 
@@ -82,13 +81,8 @@ func (w *certificateWatch) observe(ctx context.Context, cache *watch.Cache, name
 		return nil, fmt.Errorf("the Secret %s/%s needs both tls.crt and tls.key", certificateNamespace, name)
 	}
 	// The router would reject the Route, and then no host would serve.
-	if _, err := tls.X509KeyPair(decoded(certificate), decoded(key)); err != nil {
+	if _, err := tls.X509KeyPair(jsontree.Bytes(certificate), jsontree.Bytes(key)); err != nil {
 		return nil, fmt.Errorf("the Secret %s/%s does not hold a certificate and its key: %w", certificateNamespace, name, err)
 	}
 	return &KeyPair{Certificate: certificate, Key: key}, nil
-}
-
-func decoded(value string) []byte {
-	data, _ := base64.StdEncoding.DecodeString(value) // The API server has encoded it.
-	return data
 }

@@ -35,7 +35,7 @@ func (w *installationWatch) observe(ctx context.Context, cache *watch.Cache, nam
 			return Installation{}, err
 		}
 		if live != nil {
-			*owner.into = &metav1.OwnerReference{APIVersion: live.GetAPIVersion(), Kind: live.GetKind(), Name: live.GetName(), UID: live.GetUID()}
+			*owner.into = new(kinds.ReferenceTo(live))
 		}
 	}
 	return w.seen, nil

@@ -101,7 +101,7 @@ func stackOf(networks []clusterNetwork) IPStack {
 	}
 	switch {
 	case v4 && v6:
-		return DualStack
+		return dualStack
 	case v6:
 		return IPv6SingleStack
 	}
@@ -113,4 +113,9 @@ func (o *Observer) observeDescheduler(ctx context.Context) Fact[bool] {
 	profiles := singleton[[]string](ctx, o, kinds.KubeDescheduler, deschedulerNamespace, "spec.profiles")
 	suitsVMs := slices.ContainsFunc(profiles.Value, func(profile string) bool { return slices.Contains(deschedulerProfilesForVMs, profile) })
 	return Fact[bool]{Value: exists && !suitsVMs, Err: profiles.Err}
+}
+
+// observePlatform returns what OpenShift says the cluster runs on, such as AWS. It is empty elsewhere.
+func (o *Observer) observePlatform(ctx context.Context) Fact[string] {
+	return singleton[string](ctx, o, kinds.Infrastructure, "", "status.platformStatus.type")
 }

@@ -9,20 +9,14 @@ import (
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
-// Phase is how mature a gate is. It decides the gate's default.
-type Phase string
-
-// A beta gate is on unless it is disabled; the others are off unless they are enabled.
-const (
-	Alpha      Phase = "alpha"
-	Beta       Phase = "beta"
-	Deprecated Phase = "deprecated"
-)
+// Path is where the gates are: a list in v1, and an object of booleans in v1beta1.
+const Path = "spec.featureGates"
 
 // Gate is one entry that spec.featureGates understands.
 type Gate struct {
-	Name  string
-	Phase Phase
+	Name string
+	// Default is whether it is on when it is not listed, as a beta gate is.
+	Default bool
 	// V1Only is set for a gate that v1beta1 has no field for.
 	V1Only bool
 	// Successor is the v1 path of the boolean field that replaces a deprecated gate.
@@ -35,27 +29,27 @@ type Gate struct {
 
 // The gates.
 var (
-	DecentralizedLiveMigration    = Gate{Name: "decentralizedLiveMigration", Phase: Beta}
-	DeclarativeHotplugVolumes     = Gate{Name: "declarativeHotplugVolumes", Phase: Beta}
-	Template                      = Gate{Name: "template", Phase: Beta, V1Only: true}
-	AlignCPUs                     = Gate{Name: "alignCPUs", Phase: Alpha}
-	ContainerPathVolumes          = Gate{Name: "containerPathVolumes", Phase: Alpha}
-	DeployKubeSecondaryDNS        = Gate{Name: "deployKubeSecondaryDNS", Phase: Alpha}
-	DeployObservabilityController = Gate{Name: "deployObservabilityController", Phase: Alpha, V1Only: true}
-	DownwardMetrics               = Gate{Name: "downwardMetrics", Phase: Alpha}
-	IncrementalBackup             = Gate{Name: "incrementalBackup", Phase: Alpha}
-	ObjectGraph                   = Gate{Name: "objectGraph", Phase: Alpha}
+	DecentralizedLiveMigration    = Gate{Name: "decentralizedLiveMigration", Default: true}
+	DeclarativeHotplugVolumes     = Gate{Name: "declarativeHotplugVolumes", Default: true}
+	Template                      = Gate{Name: "template", Default: true, V1Only: true}
+	AlignCPUs                     = Gate{Name: "alignCPUs"}
+	ContainerPathVolumes          = Gate{Name: "containerPathVolumes"}
+	DeployKubeSecondaryDNS        = Gate{Name: "deployKubeSecondaryDNS"}
+	DeployObservabilityController = Gate{Name: "deployObservabilityController", V1Only: true}
+	DownwardMetrics               = Gate{Name: "downwardMetrics"}
+	IncrementalBackup             = Gate{Name: "incrementalBackup"}
+	ObjectGraph                   = Gate{Name: "objectGraph"}
 
 	DisableMDevConfiguration = Gate{
-		Name: "disableMDevConfiguration", Phase: Deprecated,
+		Name:      "disableMDevConfiguration",
 		Successor: "spec.virtualization.mediatedDevicesConfiguration.enabled", Inverted: true, SuccessorDefault: true,
 	}
 	PersistentReservation = Gate{
-		Name: "persistentReservation", Phase: Deprecated,
+		Name:      "persistentReservation",
 		Successor: "spec.storage.persistentReservationConfiguration.enabled",
 	}
 	EnableMultiArchBootImageImport = Gate{
-		Name: "enableMultiArchBootImageImport", Phase: Deprecated,
+		Name:      "enableMultiArchBootImageImport",
 		Successor: "spec.workloadSources.enableMultiArchBootImageImport",
 	}
 )
@@ -83,9 +77,6 @@ func Lookup(name string) (Gate, bool) {
 // Is reports whether name, in any letter case, names the gate.
 func (g Gate) Is(name string) bool { return strings.EqualFold(g.Name, name) }
 
-// Default reports whether the gate is on when it is not listed.
-func (g Gate) Default() bool { return g.Phase == Beta }
-
 // Index returns the gate's position in list, or -1.
 func (g Gate) Index(list []hcov1.FeatureGate) int {
 	return slices.IndexFunc(list, func(entry hcov1.FeatureGate) bool { return g.Is(entry.Name) })
@@ -96,7 +87,7 @@ func (g Gate) Enabled(list []hcov1.FeatureGate) bool {
 	if i := g.Index(list); i >= 0 {
 		return list[i].State != hcov1.FeatureGateDisabled
 	}
-	return g.Default()
+	return g.Default
 }
 
 // Deprecation tells what to write in place of a deprecated gate. The value is spelled out, as it can be the opposite.

@@ -44,15 +44,15 @@ func TestResolve(t *testing.T) {
 	}
 }
 
-func TestGatesAreDistinctAndDeprecatedOnesHaveSuccessors(t *testing.T) {
+func TestGatesAreDistinctAndDeprecatedOnesAreOff(t *testing.T) {
 	seen := map[featuregate.Gate]bool{}
 	for _, gate := range featuregate.All() {
 		if found, _ := featuregate.Lookup(gate.Name); found != gate || seen[gate] {
 			t.Errorf("two gates are named %s", gate.Name)
 		}
 		seen[gate] = true
-		if (gate.Phase == featuregate.Deprecated) != (gate.Successor != "") {
-			t.Errorf("%s is %s and has successor %q", gate.Name, gate.Phase, gate.Successor)
+		if gate.Default && gate.Successor != "" {
+			t.Errorf("%s is on by default, and would override %s", gate.Name, gate.Successor)
 		}
 	}
 }

@@ -90,10 +90,8 @@ func (s *Syncer) Sync(ctx context.Context) (time.Duration, error) {
 // sources finds none where the CRD is missing.
 func (s *Syncer) sources(ctx context.Context) (*watch.Objects, []*source, error) {
 	store, err := s.Platform.Writer().Cache.Objects(ctx, watch.Query{Kind: kinds.FleetSource, Namespace: s.Platform.Namespace()})
-	if watch.IsNotServed(err) {
-		return nil, nil, nil
-	} else if err != nil {
-		return nil, nil, err
+	if err != nil {
+		return nil, nil, watch.IgnoreNotServed(err)
 	}
 	var sources []*source
 	for _, live := range store.List() {

@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"encoding/base64"
 	"fmt"
 	"slices"
 	"time"
@@ -65,7 +64,7 @@ func (p *pass) ensureFollower(ctx context.Context, s *source) error {
 	wake := p.wake // The loops outlive the pass, and must not keep it in memory.
 	for _, list := range protocol.Lists() {
 		loop := poll.NewLoop(client, list, f.interval, s.lists[list].LastSuccess)
-		f.loops[list], f.stops = loop, append(f.stops, p.spawn(func(ctx context.Context) { loop.Run(ctx, wake) }))
+		f.loops[list], f.stops = loop, append(f.stops, p.Cache.Spawn(func(ctx context.Context) { loop.Run(ctx, wake) }))
 	}
 	p.followers[s.Name] = f
 	return nil
@@ -90,10 +89,9 @@ func (p *pass) apiKey(ctx context.Context, s *source) (string, error) {
 	if secret == nil {
 		return "", fmt.Errorf("namespace %s has no Secret %s", p.namespace, named.Name)
 	}
-	encoded, exists := jsontree.Get[jsontree.Object](secret.Object, "data")[named.Key].(string)
+	key, exists := jsontree.Data(secret.Object)[named.Key]
 	if !exists {
 		return "", fmt.Errorf("the Secret %s has no key %q", named.Name, named.Key)
 	}
-	key, err := base64.StdEncoding.DecodeString(encoded)
-	return string(key), err
+	return string(key), nil
 }

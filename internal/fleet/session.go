@@ -11,6 +11,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/fleet/protocol"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	fleetv1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/fleet/v1alpha1"
 )
@@ -22,8 +23,7 @@ const manager = "hco-fleet"
 type session struct {
 	apply.Writer
 	namespace string
-	// spawn runs something in the background, until it is cancelled or the session is closed.
-	spawn func(func(context.Context)) context.CancelFunc
+
 	close context.CancelFunc
 	wake  func()
 
@@ -48,17 +48,13 @@ func openSession(ctx context.Context, config *rest.Config, namespace string, wak
 		Writer: apply.Writer{Cache: cache}, namespace: namespace, close: cancel, wake: wake,
 		mirrors: map[*protocol.List]*apply.Collection{}, followers: map[string]*follower{}, read: map[watch.Query]bool{},
 	}
-	s.spawn = func(run func(context.Context)) context.CancelFunc {
-		ctx, stop := context.WithCancel(ctx)
-		go run(ctx)
-		return stop
-	}
+
 	s.namespaces, _ = cache.StartMetadata(watch.Query{Kind: kinds.Namespace}, watch.Hooks[*metav1.PartialObjectMetadata]{Trim: trimNamespace})
 
 	collect := func(kind kinds.Kind, namespace, role string) *apply.Collection {
 		collection := &apply.Collection{
 			Writer: s.Writer, Kind: kind, Namespace: namespace, DigestsOnly: namespace == metav1.NamespaceAll,
-			Labels: map[string]string{apply.ManagedByLabel: manager, "app.kubernetes.io/component": role},
+			Labels: map[string]string{apply.ManagedByLabel: manager, self.RoleLabel: role},
 		}
 		collection.Start(ctx, wake)
 		return collection

@@ -37,8 +37,6 @@ const (
 	logBytes = 8 << 20
 )
 
-var podKind = kinds.New("v1", "Pod", "pods", kinds.Namespaced)
-
 // Summary is what went into an archive.
 type Summary struct {
 	Files int
@@ -79,7 +77,7 @@ func Write(ctx context.Context, w io.Writer, cluster *live.Cluster, components c
 			c.addObject(resource)
 		}
 	}
-	for _, kind := range []kinds.Kind{kinds.Deployment, kinds.DaemonSet, podKind, kinds.Event, kinds.Node} {
+	for _, kind := range []kinds.Kind{kinds.Deployment, kinds.DaemonSet, kinds.Pod, kinds.Event, kinds.Node} {
 		c.addList(cluster.Client(kind, cluster.Namespace).List(ctx, metav1.ListOptions{}))
 	}
 	c.addTenantsAndFleet(ctx)
@@ -121,7 +119,7 @@ func (c *collector) addList(list *unstructured.UnstructuredList, err error) []un
 // addTenantsAndFleet leaves out Users: they name people, and their source's status has their problems.
 func (c *collector) addTenantsAndFleet(ctx context.Context) {
 	list := func(kind kinds.Kind, namespace string, options metav1.ListOptions) []unstructured.Unstructured {
-		return c.addList(c.Dynamic.Resource(kind.Resource()).Namespace(namespace).List(ctx, options))
+		return c.addList(c.Client(kind, namespace).List(ctx, options))
 	}
 	for _, kind := range []kinds.Kind{kinds.FleetSource, kinds.Registry, kinds.Plugin} {
 		list(kind, c.Namespace, metav1.ListOptions{})
@@ -129,7 +127,7 @@ func (c *collector) addTenantsAndFleet(ctx context.Context) {
 	for _, item := range list(kinds.TenantCluster, metav1.NamespaceAll, metav1.ListOptions{}) {
 		own := metav1.ListOptions{LabelSelector: tenant.Selector(&tenancyv1alpha1.TenantCluster{ObjectMeta: metav1.ObjectMeta{Name: item.GetName()}})}
 		list(kinds.Deployment, item.GetNamespace(), own)
-		list(podKind, item.GetNamespace(), own)
+		list(kinds.Pod, item.GetNamespace(), own)
 		list(kinds.Event, item.GetNamespace(), metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(item.GetUID())})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -15,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/driver"
+	"github.com/hyperconverged-operator/hyperconverged/internal/report"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
 
@@ -70,10 +72,20 @@ func (b meteredBody) Read(buffer []byte) (int, error) {
 // Explain words the failure of a request for the tenant's owner. It is the same each time, as it has no port or time,
 // and it repeats nothing that a server other than Kubernetes sent: the kubeconfig may point at any of our neighbours.
 func Explain(err error) error {
+	var causes []error
+	for _, failure := range report.Failures(err) {
+		cause := explain(failure)
+		if !slices.ContainsFunc(causes, func(known error) bool { return known.Error() == cause.Error() }) {
+			causes = append(causes, cause)
+		}
+	}
+	return errors.Join(causes...)
+}
+
+func explain(err error) error {
 	var status *apierrors.StatusError
 	switch {
-	case err == nil:
-		return nil
+
 	case watch.IsNotServed(err), errors.As(err, new(driver.InUseError)):
 		return err
 	case errors.Is(err, errOverdrawn):

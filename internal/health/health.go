@@ -129,6 +129,3 @@ func Conditions(live *unstructured.Unstructured) map[string]Condition {
 	}
 	return conditions
 }
-
-// SameVersion reports whether two versions are equal, with or without their leading v.
-func SameVersion(a, b string) bool { return strings.TrimPrefix(a, "v") == strings.TrimPrefix(b, "v") }

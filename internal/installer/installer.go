@@ -11,6 +11,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/custody"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/recheck"
 	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
@@ -95,7 +96,7 @@ func (i *Installer) Sync(ctx context.Context, c component.Component, in componen
 	if err := i.holdBack(ctx, &p); err != nil {
 		return report, err
 	}
-	report.Upgrade, report.InStep = p.awaited(), p.observed != "" && !health.SameVersion(p.observed, p.step)
+	report.Upgrade, report.InStep = p.awaited(), p.observed != "" && !skew.Same(p.observed, p.step)
 	if p.isAsFound() && p.hold != "" {
 		return report, nil
 	}
@@ -179,7 +180,7 @@ func (i *Installer) adopt(ctx context.Context, p plan) ([]apply.Result, error) {
 			objects = append(objects, live)
 		}
 	}
-	return installstrategy.Adopt(ctx, i.Writer, p.Name, objects...)
+	return custody.Adopt(ctx, i.Writer, p.Name, objects...)
 }
 
 // forget drops the strategies of an operator that is no longer ours.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
+	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -24,7 +25,7 @@ func (i *Installer) holdBack(ctx context.Context, p *plan) (err error) {
 }
 
 func (i *Installer) obstacle(ctx context.Context, p plan) (string, error) {
-	if !health.SameVersion(p.observed, p.step) {
+	if !skew.Same(p.observed, p.step) {
 		return p.awaitedReport(), nil
 	}
 	if upgradeable := health.Conditions(p.operand)[hcov1.ConditionUpgradeable]; upgradeable.Status == "False" {
@@ -43,7 +44,7 @@ func (i *Installer) obstacle(ctx context.Context, p plan) (string, error) {
 		first, err := i.plan(ctx, needed, p.in)
 		if err != nil {
 			return "", err
-		} else if first.goal != "" && !health.SameVersion(first.observed, first.goal) {
+		} else if first.goal != "" && !skew.Same(first.observed, first.goal) {
 			return fmt.Sprintf("%s to reach %s", name, first.goal), nil
 		}
 	}
@@ -53,7 +54,7 @@ func (i *Installer) obstacle(ctx context.Context, p plan) (string, error) {
 // awaited says what an upgrade waits for, or "" if there is none under way.
 func (p plan) awaited() string {
 	switch {
-	case p.observed == "" && p.hold == "", health.SameVersion(p.observed, p.goal), p.goal == "":
+	case p.observed == "" && p.hold == "", skew.Same(p.observed, p.goal), p.goal == "":
 		return ""
 	case p.hold != "":
 		return fmt.Sprintf("the upgrade to %s waits for %s", p.goal, p.hold)

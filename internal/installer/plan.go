@@ -11,14 +11,15 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/custody"
 	"github.com/hyperconverged-operator/hyperconverged/internal/driver"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
 	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
-	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
 )
 
 // plan is where one operator is and where it is to go. It is made from the cache, before any write.
@@ -105,7 +106,7 @@ func (i *Installer) observe(ctx context.Context, p *plan) (err error) {
 	}
 	p.observed = p.Operand.ObservedVersion(p.operand)
 	if p.deployment != nil {
-		p.installed = p.deployment.GetAnnotations()[installstrategy.VersionAnnotation]
+		p.installed = p.deployment.GetAnnotations()[custody.VersionAnnotation]
 	}
 	if p.Driver != nil && p.observed == "" && p.operand != nil && p.deployment != nil {
 		// Many drivers report no version. Such a one has that of the pods that last rolled out.
@@ -123,14 +124,14 @@ func (i *Installer) observe(ctx context.Context, p *plan) (err error) {
 // anyone can set one there.
 func (p plan) isMarked() bool {
 	return p.deployment != nil &&
-		(p.deployment.GetLabels()[installstrategy.OperatorLabel] == p.Name || apply.RecordOf(p.deployment).Owner != "")
+		(p.deployment.GetLabels()[custody.Label] == p.Name || apply.RecordOf(p.deployment).Owner != "")
 }
 
 func (p plan) isForeign() bool { return !p.isMarked() && (p.deployment != nil || p.elsewhere != nil) }
 
 // isAsFound reports whether the operator's pods are still as someone else made them.
 func (p plan) isAsFound() bool {
-	return p.deployment != nil && p.deployment.GetAnnotations()[installstrategy.VersionAnnotation] == "" && apply.RecordOf(p.deployment).Asked == ""
+	return p.deployment != nil && p.deployment.GetAnnotations()[custody.VersionAnnotation] == "" && apply.RecordOf(p.deployment).Asked == ""
 }
 
 // isPinned reports whether the operator was adopted, and no version has been asked for since.
@@ -148,7 +149,7 @@ func (p plan) floor() string {
 
 // spelled returns a version as its release has it, with or without the v.
 func (p plan) spelled(version string) string {
-	if i := slices.IndexFunc(p.releases, func(release string) bool { return health.SameVersion(release, version) }); i >= 0 {
+	if i := slices.IndexFunc(p.releases, func(release string) bool { return skew.Same(release, version) }); i >= 0 {
 		return p.releases[i]
 	}
 	return version
@@ -192,7 +193,7 @@ func (p plan) missing() string {
 }
 
 func (p plan) isHealthy() bool {
-	if p.operand == nil || !health.SameVersion(p.observed, p.step) {
+	if p.operand == nil || !skew.Same(p.observed, p.step) {
 		return false
 	} else if p.Driver != nil {
 		return driver.IsReady(*p.Driver, p.operand)
@@ -200,7 +201,7 @@ func (p plan) isHealthy() bool {
 	return health.OfOperand(p.operand, true).State == hcov1.ComponentReady
 }
 
-func (p plan) setting(name string) string { return "spec.components." + p.Name + "." + name }
+func (p plan) setting(name string) string { return settings.ComponentPath(p.Name).Child(name).String() }
 
 func (p plan) unusedSettings() string {
 	if p.asked.Version == "" && p.asked.LogLevel == "" {

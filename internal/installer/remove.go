@@ -55,10 +55,8 @@ func (i *Installer) reasonToStay(ctx context.Context, p plan) (string, error) {
 		return p.keptAsFound(), nil // We could not put it back.
 	}
 	others, err := i.Cache.Objects(ctx, watch.Query{Kind: p.Operand.Kind})
-	if watch.IsNotServed(err) {
-		return "", nil
-	} else if err != nil {
-		return "", err
+	if err != nil {
+		return "", watch.IgnoreNotServed(err)
 	}
 	for _, other := range others.List() {
 		// This watch can lag behind the one that showed our own operand gone.

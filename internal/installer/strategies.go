@@ -13,10 +13,11 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
-	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
+	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
 )
 
@@ -37,7 +38,7 @@ func (i *Installer) strategyFor(ctx context.Context, p plan, store store) (*inst
 	absence := fmt.Sprintf("the catalog has no release %s of %s", p.step, p.Name)
 	switch {
 	case err != nil:
-	case stored != nil && health.SameVersion(stored.Version(), p.step):
+	case stored != nil && skew.Same(stored.Version(), p.step):
 		store.report.Notes = append(store.report.Notes, absence+", so its operator stays as it was stored")
 		return stored, nil
 	case p.deployment != nil:
@@ -49,7 +50,7 @@ func (i *Installer) strategyFor(ctx context.Context, p plan, store store) (*inst
 }
 
 func (p plan) isPushed(version string) bool {
-	return p.asked.Digest != "" && health.SameVersion(p.asked.Version, version)
+	return p.asked.Digest != "" && skew.Same(p.asked.Version, version)
 }
 
 // release reads one, and checks that its operator calls itself that version. It spares drivers, as many of those report
@@ -147,7 +148,7 @@ func (i *Installer) settingsFor(ctx context.Context, p plan) (installstrategy.Se
 		ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets"`
 	}
 	if own = i.ownDeployment.Load(); own != nil {
-		if err := jsontree.Convert(jsontree.Get[any](own.Object, "spec.template.spec"), &pod); err != nil {
+		if err := jsontree.Convert(podspec.Of(own), &pod); err != nil {
 			return settings, fmt.Errorf("reading %s: %w", apply.Describe(own), err)
 		}
 	}

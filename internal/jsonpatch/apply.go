@@ -85,7 +85,7 @@ func restore(added, displaced, rendered jsontree.Object) {
 func explain(operation Operation, document jsontree.Object, err error) string {
 	if errors.Is(err, rfc6902.ErrTestFailed) {
 		if value, exists := operation.Path().In(document); exists {
-			return fmt.Sprintf("the test does not hold: the value is %.200s", mustMarshal(value))
+			return fmt.Sprintf("the test does not hold: the value is %.200s", jsontree.Text(value))
 		}
 		return "the test does not hold: there is no such member"
 	}
@@ -114,9 +114,4 @@ func firstMissing(document jsontree.Object, path jsontree.Path) jsontree.Path {
 		}
 	}
 	return nil
-}
-
-func mustMarshal(value any) []byte {
-	text, _ := json.Marshal(value) //nolint:errchkjson // It was decoded from JSON.
-	return text
 }

@@ -88,8 +88,8 @@ func TestErrors(t *testing.T) {
 		{`[{"op": "test", "path": "/spec/config/deep/kept", "value": 2}]`, "the value is 1"},
 		{`[{"op": "add", "path": "/spec/a", "value": null}, {"op": "add", "path": "/spec/a/b", "value": 1}]`, "operation 2"},
 		{`[` + strings.Join(doubling, ",") + `]`, "copies may add"},
-		{`[` + strings.Repeat(holds+",", jsonpatch.MaxOperations) + holds + `]`, "501 operations"},
-		{strings.Repeat(" ", jsonpatch.MaxBytes) + `[]`, "bytes, and the limit"},
+		{`[` + strings.Repeat(holds+",", 500) + holds + `]`, "501 operations"},
+		{strings.Repeat(" ", 64<<10) + `[]`, "bytes, and the limit"},
 	} {
 		t.Run(test.want, func(t *testing.T) {
 			if _, err := patched(treetest.Parse(t, rendered), test.patch); err == nil || !strings.Contains(err.Error(), test.want) {

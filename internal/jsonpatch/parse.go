@@ -16,8 +16,8 @@ import (
 
 // The limits of one patch.
 const (
-	MaxBytes      = 64 << 10
-	MaxOperations = 500
+	maxBytes      = 64 << 10
+	maxOperations = 500
 	// maxCopiedBytes bounds what all copy operations together add. Each can double the document.
 	maxCopiedBytes = 64 << 10
 )
@@ -53,8 +53,8 @@ func Count(text string) int {
 
 // Parse reads an annotation's value.
 func Parse(text string) (Patch, error) {
-	if len(text) > MaxBytes {
-		return nil, fmt.Errorf("the patch has %d bytes, and the limit is %d", len(text), MaxBytes)
+	if len(text) > maxBytes {
+		return nil, fmt.Errorf("the patch has %d bytes, and the limit is %d", len(text), maxBytes)
 	}
 	var items []json.RawMessage
 	if err := json.Unmarshal([]byte(text), &items); err != nil {
@@ -64,8 +64,8 @@ func Parse(text string) (Patch, error) {
 		}
 		return nil, errors.New(rule)
 	}
-	if len(items) > MaxOperations {
-		return nil, fmt.Errorf("the patch has %d operations, and the limit is %d", len(items), MaxOperations)
+	if len(items) > maxOperations {
+		return nil, fmt.Errorf("the patch has %d operations, and the limit is %d", len(items), maxOperations)
 	}
 	patch := make(Patch, len(items))
 	for i, item := range items {

@@ -81,21 +81,6 @@ func Objects(tree any, dotted string) []Object {
 	return objects
 }
 
-// Set stores a value at a dotted path, making the objects that lead to it.
-func Set(tree Object, dotted string, value any) {
-	name, rest, nested := strings.Cut(dotted, ".")
-	if !nested {
-		tree[name] = value
-		return
-	}
-	child, isObject := tree[name].(Object)
-	if !isObject {
-		child = Object{}
-		tree[name] = child
-	}
-	Set(child, rest, value)
-}
-
 // Overlap reports whether one of two spelled paths is the other or lies beneath it.
 func Overlap(a, b string) bool {
 	if len(a) > len(b) {
@@ -104,3 +89,8 @@ func Overlap(a, b string) bool {
 	rest, beneath := strings.CutPrefix(b, a)
 	return beneath && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
+
+var listIndex = regexp.MustCompile(`\[\d+\]`)
+
+// WithoutIndices takes the list indices out of the spelled paths in a text.
+func WithoutIndices(text string) string { return listIndex.ReplaceAllString(text, "") }

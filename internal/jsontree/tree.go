@@ -3,6 +3,7 @@ package jsontree
 
 import (
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -64,4 +65,29 @@ func IsZero(value any) bool {
 func IsEmptyObject(value any) bool {
 	object, isObject := value.(Object)
 	return isObject && len(object) == 0
+}
+
+// Text spells a value as compact JSON. It is for decoded JSON and for our own literals, which cannot fail to encode.
+func Text(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("encoding a value that is not JSON: %v", err))
+	}
+	return string(text)
+}
+
+// Bytes decodes a value that is []byte in Kubernetes' types. The API server sends only sound base64.
+func Bytes(value any) []byte {
+	text, _ := value.(string)
+	decoded, _ := base64.StdEncoding.DecodeString(text)
+	return decoded
+}
+
+// Data decodes the entries of a Secret.
+func Data(secret Object) map[string][]byte {
+	data := map[string][]byte{}
+	for key, value := range Get[Object](secret, "data") {
+		data[key] = Bytes(value)
+	}
+	return data
 }

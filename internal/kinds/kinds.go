@@ -2,8 +2,10 @@
 package kinds
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 )
@@ -47,6 +49,11 @@ func (k Kind) Scope(namespace string) string {
 	return ""
 }
 
+// Client returns the client of the kind in a namespace, which a cluster-scoped kind ignores.
+func (k Kind) Client(cluster dynamic.Interface, namespace string) dynamic.ResourceInterface {
+	return cluster.Resource(k.Resource()).Namespace(k.Scope(namespace))
+}
+
 // Object returns an empty object of the kind. A cluster-scoped kind ignores the namespace.
 func (k Kind) Object(namespace, name string) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{}
@@ -70,6 +77,11 @@ func DefinedBy(crd *unstructured.Unstructured) Kind {
 		}
 	}
 	return kind
+}
+
+// ReferenceTo names an object as the owner of another.
+func ReferenceTo(owner *unstructured.Unstructured) metav1.OwnerReference {
+	return metav1.OwnerReference{APIVersion: owner.GetAPIVersion(), Kind: owner.GetKind(), Name: owner.GetName(), UID: owner.GetUID()}
 }
 
 // Of finds one of the kinds that this package declares.

@@ -70,15 +70,3 @@ var (
 	VolumeSnapshotClass         = declare("snapshot.storage.k8s.io/v1", "VolumeSnapshotClass", "volumesnapshotclasses", Custom)
 	NetworkAttachmentDefinition = declare("k8s.cni.cncf.io/v1", "NetworkAttachmentDefinition", "network-attachment-definitions", Namespaced|Custom)
 )
-
-// OpenShift's kinds.
-var (
-	APIServer       = declare("config.openshift.io/v1", "APIServer", "apiservers", Custom)
-	ClusterVersion  = declare("config.openshift.io/v1", "ClusterVersion", "clusterversions", Custom)
-	DNS             = declare("config.openshift.io/v1", "DNS", "dnses", Custom)
-	Infrastructure  = declare("config.openshift.io/v1", "Infrastructure", "infrastructures", Custom)
-	Network         = declare("config.openshift.io/v1", "Network", "networks", Custom)
-	KubeDescheduler = declare("operator.openshift.io/v1", "KubeDescheduler", "kubedeschedulers", Namespaced|Custom)
-
-	SecurityContextConstraints = declare("security.openshift.io/v1", "SecurityContextConstraints", "securitycontextconstraints", Custom)
-)

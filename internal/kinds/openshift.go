@@ -1,7 +1,16 @@
 package kinds
 
-// The kinds of OpenShift, and of its add-ons, that the platform's own parts use there.
+// The kinds of OpenShift and of its add-ons.
 var (
+	APIServer       = declare("config.openshift.io/v1", "APIServer", "apiservers", Custom)
+	ClusterVersion  = declare("config.openshift.io/v1", "ClusterVersion", "clusterversions", Custom)
+	DNS             = declare("config.openshift.io/v1", "DNS", "dnses", Custom)
+	Infrastructure  = declare("config.openshift.io/v1", "Infrastructure", "infrastructures", Custom)
+	Network         = declare("config.openshift.io/v1", "Network", "networks", Custom)
+	KubeDescheduler = declare("operator.openshift.io/v1", "KubeDescheduler", "kubedeschedulers", Namespaced|Custom)
+
+	SecurityContextConstraints = declare("security.openshift.io/v1", "SecurityContextConstraints", "securitycontextconstraints", Custom)
+
 	ClusterIngress = declare("config.openshift.io/v1", "Ingress", "ingresses", Custom)
 	ClusterProxy   = declare("config.openshift.io/v1", "Proxy", "proxies", Custom)
 
@@ -15,5 +24,6 @@ var (
 	PersesDashboard  = declare("perses.dev/v1alpha1", "PersesDashboard", "persesdashboards", Namespaced|Custom)
 	PersesDatasource = declare("perses.dev/v1alpha1", "PersesDatasource", "persesdatasources", Namespaced|Custom)
 
+	OperatorCondition     = declare("operators.coreos.com/v2", "OperatorCondition", "operatorconditions", Namespaced|Custom)
 	ClusterServiceVersion = declare("operators.coreos.com/v1alpha1", "ClusterServiceVersion", "clusterserviceversions", Namespaced|Custom)
 )

@@ -6,17 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 )
 
-const gatesPath = "spec.featureGates"
-
 // locate returns the path at which the file has a field. Admission calls an entry of v1's list of gates by its name.
 func (c *check) locate(path string) string {
-	name, isGate := strings.CutPrefix(path, gatesPath+".")
-	for i, gate := range jsontree.Objects(c.written.Object, gatesPath) {
+	name, isGate := strings.CutPrefix(path, featuregate.Path+".")
+	for i, gate := range jsontree.Objects(c.written.Object, featuregate.Path) {
 		if isGate && strings.EqualFold(jsontree.Get[string](gate, "name"), name) {
-			return fmt.Sprintf("%s[%d]", gatesPath, i)
+			return fmt.Sprintf("%s[%d]", featuregate.Path, i)
 		}
 	}
 	return path
@@ -33,12 +32,12 @@ func (c *check) gateLayout() string {
 // checkMovedGates finds v1beta1's retired gates that ask for something other than what the field of the same name,
 // which replaced them, will hold. Of the others, admission's warning says enough.
 func (c *check) checkMovedGates(mutated jsontree.Object) {
-	gates := jsontree.Get[jsontree.Object](c.written.Object, gatesPath)
+	gates := jsontree.Get[jsontree.Object](c.written.Object, featuregate.Path)
 	for _, name := range slices.Sorted(maps.Keys(gates)) {
 		asked, isSet := gates[name].(bool)
 		inForce, hasMoved := jsontree.Get[jsontree.Object](mutated, "spec")[name].(bool)
 		if isSet && hasMoved && asked != inForce && jsontree.Get[any](c.written.Object, "spec."+name) == nil {
-			c.add(Error, gatesPath+"."+name, fmt.Sprintf("retired, so this stays %t; set spec.%s: %t instead", inForce, name, asked))
+			c.add(Error, featuregate.Path+"."+name, fmt.Sprintf("retired, so this stays %t; set spec.%s: %t instead", inForce, name, asked))
 		}
 	}
 }

@@ -14,9 +14,11 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/conversion"
 	"github.com/hyperconverged-operator/hyperconverged/internal/crdschema"
+	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 	"github.com/hyperconverged-operator/hyperconverged/internal/offline"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/terminal"
 	hcov1beta1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1beta1"
 )
@@ -80,7 +82,7 @@ type check struct {
 
 // Check takes a document through schema, admission and rendering. An error is a failure to check, not a finding.
 func (l Linter) Check(ctx context.Context, document manifest.Document) (Report, error) {
-	c := &check{Linter: l, document: document, written: document.Intent(cmp.Or(l.Namespace, manifest.DefaultNamespace))}
+	c := &check{Linter: l, document: document, written: document.Intent(cmp.Or(l.Namespace, self.Namespace))}
 	err := c.run(ctx)
 	slices.SortStableFunc(c.Findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
 	return c.Report, err
@@ -141,7 +143,7 @@ func (c *check) addVerdict(verdict admission.Verdict) {
 func (c *check) refuse(problem *field.Error) {
 	c.Refused = true
 	message := crdschema.Explain(problem)
-	if problem.Field == gatesPath && problem.Type == field.ErrorTypeTypeInvalid {
+	if problem.Field == featuregate.Path && problem.Type == field.ErrorTypeTypeInvalid {
 		message = c.gateLayout()
 	}
 	c.add(Error, problem.Field, message)

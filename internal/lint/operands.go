@@ -46,10 +46,7 @@ func (c *check) checkWithSchema(operand offline.Operand) {
 		problem.Field = c.asWritten(problem.Field)
 		c.refuse(problem)
 	}
-	for _, change := range jsontree.Diff(specPath, operand.Stored.Object["spec"], operand.Desired.Object["spec"]) {
-		if change.From != nil {
-			continue
-		}
+	for _, change := range operand.Pruned(operand.Stored) {
 		switch problem := operand.BlameUnknown(change.Path, operand.Schema.OpenAPI); {
 		case strings.HasPrefix(problem.Field, "spec.components."):
 			c.refuse(problem)
@@ -61,13 +58,11 @@ func (c *check) checkWithSchema(operand offline.Operand) {
 	}
 }
 
-var specPath = jsontree.Path{"spec"}
-
 // checkWithoutSchema looks at the fields that patches and overrides add. Only those that we render are known, so it
 // can suspect a slip and no more.
 func (c *check) checkWithoutSchema(operand offline.Operand) {
 	known := operand.Outline(nil)
-	for _, change := range jsontree.Diff(specPath, operand.Unpatched, operand.Desired.Object["spec"]) {
+	for _, change := range operand.ChangesFrom(operand.Unpatched) {
 		for _, path := range unknownAt(known, change.Path, change.To) {
 			source := operand.Blame(path.String(), "").Field
 			unchecked := fmt.Sprintf("%s %s is not checked without --crds or --catalog-dir", operand.Kind.Kind, path)

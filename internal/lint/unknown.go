@@ -3,7 +3,6 @@ package lint
 import (
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -60,7 +59,7 @@ func (l layouts) advise(path string, value any) string {
 	if homes := l.homes(path, value); len(homes) > 0 {
 		return "that is " + l.otherName + "'s layout: in " + l.ownName + " use " + strings.Join(homes, " and ")
 	}
-	gateName, isGate := strings.CutPrefix(path, gatesPath+".")
+	gateName, isGate := strings.CutPrefix(path, featuregate.Path+".")
 	if gate, isKnown := featuregate.Lookup(gateName); has(l.other, path) && l.ownName == "v1beta1" || isGate && isKnown && gate.V1Only {
 		return "only v1 has it: run `hcoctl convert --to v1`, then add it"
 	}
@@ -95,15 +94,13 @@ func (l layouts) homes(path string, value any) []string {
 	return homes
 }
 
-var index = regexp.MustCompile(`\[\d+\]`)
-
-func namesOf(path string) jsontree.Path { return jsontree.ParsePath(index.ReplaceAllString(path, "")) }
+func namesOf(path string) jsontree.Path { return jsontree.ParsePath(jsontree.WithoutIndices(path)) }
 
 // withIndices spells a suggestion with the list indices of the path that it corrects, as far as the two agree.
 func withIndices(likely jsontree.Path, path string) string {
 	steps := strings.Split(likely.String(), ".")
 	for i, step := range strings.Split(path, ".") {
-		if i >= len(steps) || index.ReplaceAllString(step, "") != steps[i] {
+		if i >= len(steps) || jsontree.WithoutIndices(step) != steps[i] {
 			break
 		}
 		steps[i] = step

@@ -23,6 +23,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/crdschema"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 	hcov1beta1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1beta1"
 )
@@ -102,7 +103,7 @@ func inServedVersion(request func(kinds.Kind) error) error {
 
 // Client returns a client for a kind.
 func (c *Cluster) Client(kind kinds.Kind, namespace string) dynamic.ResourceInterface {
-	return c.Dynamic.Resource(kind.Resource()).Namespace(kind.Scope(namespace))
+	return kind.Client(c.Dynamic, namespace)
 }
 
 // Get returns an object of the platform's namespace, or a cluster-scoped one. It is nil if it or its kind is missing.
@@ -155,7 +156,7 @@ func (c *Cluster) Operator(ctx context.Context) (*appsv1.Deployment, error) {
 	var found *appsv1.Deployment
 	for _, deployment := range list.Items {
 		// During a takeover there can be two, of which one is scaled to nothing.
-		if deployment.Spec.Selector.MatchLabels["name"] == "hyperconverged-cluster-operator" && (found == nil || *found.Spec.Replicas == 0) {
+		if deployment.Spec.Selector.MatchLabels["name"] == self.Name && (found == nil || *found.Spec.Replicas == 0) {
 			found = &deployment
 		}
 	}

@@ -14,9 +14,6 @@ import (
 	hcov1beta1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1beta1"
 )
 
-// DefaultNamespace is where a HyperConverged goes if nothing names a namespace.
-const DefaultNamespace = "kubevirt-hyperconverged"
-
 // HyperConvergeds returns the file's HyperConverged objects, of which there must be at least one.
 func (f File) HyperConvergeds() ([]Document, error) {
 	var found []Document

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"regexp"
 	"strconv"
@@ -49,15 +50,31 @@ type File struct {
 
 // Open reads the file at a path, or stdin for "-".
 func Open(path string, stdin io.Reader) (File, error) {
-	if path == "-" {
-		return Read("<stdin>", stdin)
-	}
-	file, err := os.Open(path)
+	name, content, err := Source(path, stdin)
 	if err != nil {
 		return File{}, err
 	}
-	defer file.Close()
-	return Read(path, file)
+	defer content.Close()
+	return Read(name, content)
+}
+
+// Source is Open for a caller that needs the bytes too.
+func Source(path string, stdin io.Reader) (name string, content io.ReadCloser, err error) {
+	if path == "-" {
+		return "<stdin>", io.NopCloser(stdin), nil
+	}
+	content, err = os.Open(path)
+	return path, content, err
+}
+
+// OpenIn reads one file of a folder.
+func OpenIn(folder fs.FS, name string) (File, error) {
+	content, err := folder.Open(name)
+	if err != nil {
+		return File{}, err
+	}
+	defer content.Close()
+	return Read(name, content)
 }
 
 // Read reads a stream of YAML documents, or JSON. A fault in the content is an *Error.
@@ -100,12 +117,14 @@ func yamlDocuments(content []byte) (nodes []*yaml.Node, err error) {
 	}
 }
 
+const noMapping = "a document must be a mapping, with lines such as `kind: HyperConverged`"
+
 func (f *File) add(value any, node *yaml.Node) error {
 	object, isObject := value.(jsontree.Object)
 	if value == nil {
 		return nil
 	} else if !isObject {
-		return &Error{f.Name, node.Line, "a document must be a mapping, with lines such as `kind: HyperConverged`"}
+		return &Error{f.Name, node.Line, noMapping}
 	}
 	document := Document{File: f.Name, Object: object, node: node}
 	items, hasItems := object["items"].([]any)

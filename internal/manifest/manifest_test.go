@@ -11,6 +11,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 )
 
 const (
@@ -55,7 +56,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			"  annotations: {kubectl.kubernetes.io/last-applied-configuration: '{}'}\nstatus: {observedGeneration: 1}\n",
 	} {
 		t.Run(name, func(t *testing.T) {
-			if diff := cmp.Diff(want, mustRead(t, text).Intent(manifest.DefaultNamespace).Object); diff != "" {
+			if diff := cmp.Diff(want, mustRead(t, text).Intent(self.Namespace).Object); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -12,7 +12,6 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
-	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
@@ -76,7 +75,7 @@ func CRDsIn(dir string) ([]*apiextensionsv1.CustomResourceDefinition, error) {
 	if _, err := os.ReadDir(dir); err != nil {
 		return nil, err
 	}
-	crds, err := controlplane.ReadCRDs(os.DirFS(dir))
+	crds, err := manifest.CRDs(os.DirFS(dir))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
@@ -95,7 +94,7 @@ func CatalogCRDs(dir string) ([]*apiextensionsv1.CustomResourceDefinition, error
 	var crds []*apiextensionsv1.CustomResourceDefinition
 	for _, component := range releases.Components() {
 		release := filepath.Join(dir, component, releases.Newest(component))
-		found, err := controlplane.ReadCRDs(os.DirFS(release))
+		found, err := manifest.CRDs(os.DirFS(release))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", release, err)
 		}

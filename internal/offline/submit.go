@@ -19,15 +19,15 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/deploy"
 	"github.com/hyperconverged-operator/hyperconverged/internal/admission"
-	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/conversion"
 	"github.com/hyperconverged-operator/hyperconverged/internal/crdschema"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 )
 
 var ownCRDs = sync.OnceValues(func() ([]*apiextensionsv1.CustomResourceDefinition, error) {
-	return controlplane.ReadCRDs(deploy.CRDs())
+	return manifest.CRDs(deploy.CRDs())
 })
 
 var ownSchemas = map[string]func() (*crdschema.Schema, error){"v1": ownSchema("v1"), "v1beta1": ownSchema("v1beta1")}

@@ -22,9 +22,6 @@ import (
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
-// OperatorCondition is where OLM looks before an upgrade.
-var OperatorCondition = kinds.New("operators.coreos.com/v2", "OperatorCondition", "operatorconditions", kinds.Namespaced|kinds.Custom)
-
 // RegisterReconciler has the leader keep Upgradeable in the OperatorCondition of a name.
 func RegisterReconciler(mgr manager.Manager, platform *engine.Engine, name string) error {
 	r := &reconciler{platform: platform, name: name}
@@ -73,7 +70,7 @@ func (r *reconciler) tell(ctx context.Context, condition metav1.Condition) error
 		return nil
 	}
 	writer := r.platform.Writer()
-	live, err := writer.Cache.Client(OperatorCondition, r.platform.Namespace()).Get(ctx, r.name, metav1.GetOptions{})
+	live, err := writer.Cache.Client(kinds.OperatorCondition, r.platform.Namespace()).Get(ctx, r.name, metav1.GetOptions{})
 	if err != nil {
 		return fmt.Errorf("reading OperatorCondition %s: %w", r.name, err)
 	}
@@ -83,7 +80,7 @@ func (r *reconciler) tell(ctx context.Context, condition metav1.Condition) error
 	}
 	if meta.SetStatusCondition(&conditions, condition) {
 		jsontree.Set(live.Object, "spec.conditions", conditions)
-		if _, err := writer.Overwrite(ctx, OperatorCondition, live); err != nil {
+		if _, err := writer.Overwrite(ctx, kinds.OperatorCondition, live); err != nil {
 			return fmt.Errorf("writing OperatorCondition %s: %w", r.name, err)
 		}
 		log.FromContext(ctx).Info("Told OLM whether it may upgrade", "upgradeable", condition.Status, "reason", condition.Reason)

@@ -1,7 +1,6 @@
 package packaging
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,13 +8,11 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/rbac"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
-	"github.com/hyperconverged-operator/hyperconverged/internal/tenant"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 	hcov1beta1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1beta1"
 )
@@ -71,20 +68,20 @@ func (r Release) csvAnnotations() object {
 	older := maps.Clone(example)
 	older["apiVersion"] = hcov1beta1.GroupVersion.String()
 	namespace := kinds.Namespace.Object("", r.Namespace)
-	namespace.SetLabels(map[string]string{"openshift.io/cluster-monitoring": "true"})
+	namespace.SetLabels(map[string]string{self.ClusterMonitoringLabel: "true"})
 	// A default node selector would keep the operands' DaemonSets off some nodes.
-	namespace.SetAnnotations(map[string]string{"openshift.io/node-selector": ""})
+	namespace.SetAnnotations(map[string]string{self.NodeSelectorAnnotation: ""})
 
 	annotations := object{
-		"alm-examples": compactJSON(append(list{example, older}, r.furtherExamples()...)), "capabilities": "Deep Insights", "categories": "OpenShift Optional",
+		"alm-examples": jsontree.Text(append(list{example, older}, r.furtherExamples()...)), "capabilities": "Deep Insights", "categories": "OpenShift Optional",
 		"certified": "false", "containerImage": r.image(), "description": summary, "support": "Community",
 
-		"console.openshift.io/disable-operand-delete":       "true",
-		"operators.operatorframework.io/internal-objects":   compactJSON(internalCRDs()),
+		self.DisableOperandDeleteAnnotation:                 "true",
+		"operators.operatorframework.io/internal-objects":   jsontree.Text(internalCRDs()),
 		"operatorframework.io/cluster-monitoring":           "true",
-		"operatorframework.io/initialization-resource":      compactJSON(example),
+		"operatorframework.io/initialization-resource":      jsontree.Text(example),
 		"operatorframework.io/suggested-namespace":          r.Namespace,
-		"operatorframework.io/suggested-namespace-template": compactJSON(namespace.Object),
+		"operatorframework.io/suggested-namespace-template": jsontree.Text(namespace.Object),
 	}
 	for feature, isOffered := range map[string]string{
 		"disconnected": "true", "proxy-aware": "true", "tls-profiles": "true", "cni": "true", "csi": "true",
@@ -147,8 +144,7 @@ func owned(crds []object) []object {
 
 func (r Release) relatedImages() list {
 	images := list{object{"name": self.Deployment, "image": r.image()}}
-	own := config.ShippedImages()
-	maps.Copy(own, tenant.Images())
+	own := OwnImages()
 	for _, variable := range slices.Sorted(maps.Keys(own)) {
 		name := strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(variable, "_IMAGE"), "_", "-"))
 		images = append(images, object{"name": name, "image": own[variable]})
@@ -157,12 +153,4 @@ func (r Release) relatedImages() list {
 		images = append(images, object{"name": fmt.Sprint("catalog-", i+1), "image": image})
 	}
 	return images
-}
-
-func compactJSON(value any) string {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(err) // As in documents.
-	}
-	return string(text)
 }

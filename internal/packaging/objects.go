@@ -1,12 +1,10 @@
 package packaging
 
 import (
-	"io/fs"
 	"maps"
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/hyperconverged-operator/hyperconverged/deploy"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
@@ -15,7 +13,6 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/rbac"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
-	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 type (
@@ -36,20 +33,13 @@ func (r Release) Manifests(grants []rbac.Grant) ([]byte, error) {
 	return documents(append(objects, r.deployment(), r.disruptionBudget())...), nil
 }
 
-func readCRDs() ([]object, error) {
-	files, err := fs.Glob(deploy.CRDs(), "*.yaml")
-	if err != nil {
-		return nil, err
-	}
-	crds := make([]object, len(files))
-	for i, file := range files {
-		text, err := fs.ReadFile(deploy.CRDs(), file)
-		if err == nil {
-			err = yaml.Unmarshal(text, &crds[i])
-		}
+func readCRDs() (crds []object, err error) {
+	for _, name := range deploy.CRDNames() {
+		crd, err := deploy.CRD(name)
 		if err != nil {
 			return nil, err
 		}
+		crds = append(crds, crd.Object)
 	}
 	return crds, nil
 }
@@ -62,12 +52,9 @@ func (r Release) object(kind kinds.Kind, name string, fields object) object {
 }
 
 func labels() map[string]string {
-	return map[string]string{
-		"name":                        self.Name,
-		"app":                         hcov1.Name,
-		"app.kubernetes.io/part-of":   "hyperconverged-cluster",
-		"app.kubernetes.io/component": "deployment",
-	}
+	own := self.Labels("deployment")
+	own["name"] = self.Name
+	return own
 }
 
 // selector is upstream's. It is immutable, so with another, OLM could not replace upstream's Deployment.

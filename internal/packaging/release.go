@@ -12,7 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/mirror"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
+	"github.com/hyperconverged-operator/hyperconverged/internal/tenant"
 )
 
 // Release is what differs between one publication and another.
@@ -33,7 +36,7 @@ func Current() Release {
 	return Release{
 		Version:    "0.1.0",
 		Repository: "localhost/hco-operator", BundleRepository: "localhost/hco-operator-bundle",
-		Namespace: "kubevirt-hyperconverged",
+		Namespace: self.Namespace,
 		Package:   "hyperconverged", Channel: "alpha",
 	}
 }
@@ -88,4 +91,15 @@ func documents[T any](values ...T) []byte {
 		texts = append(texts, text)
 	}
 	return append([]byte(header), bytes.Join(texts, []byte("---\n"))...)
+}
+
+// OwnImages returns the images of the parts that the operator runs itself, each by the variable that names it.
+func OwnImages() map[string]string {
+	images := tenant.Images()
+	for variable, value := range config.Shipped() {
+		if strings.HasSuffix(variable, "_IMAGE") || strings.HasSuffix(variable, "_CONTAINER") {
+			images[variable] = value
+		}
+	}
+	return images
 }

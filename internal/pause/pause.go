@@ -15,6 +15,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/live"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -74,7 +75,7 @@ func (s Switch) edit(ctx context.Context, names []string, apply change) (changed
 			return err
 		}
 		// Strict, since upstream's CRD would drop spec.components and pause nothing.
-		options := metav1.UpdateOptions{FieldManager: "hcoctl", FieldValidation: metav1.FieldValidationStrict}
+		options := metav1.UpdateOptions{FieldManager: self.CommandLine, FieldValidation: metav1.FieldValidationStrict}
 		_, err = s.Cluster.Client(kinds.HyperConverged, s.Cluster.Namespace).Update(ctx, &unstructured.Unstructured{Object: object}, options)
 		if err != nil {
 			return fmt.Errorf("updating spec.components: %w", err)

@@ -132,11 +132,11 @@ func TestDecode(t *testing.T) {
 	stranger, _ := renew(t, pki.Set{}, policy, start, nil)
 	other := stranger.Encode()
 	for complaint, replaced := range map[string]map[string][]byte{
-		"has 0 keys":          {pki.AuthorityKeysKey: nil},
-		"tls.crt and tls.key": {pki.PrivateKeyKey: other[pki.PrivateKeyKey]},
-		"ca.crt and ca.key":   {pki.BundleKey: other[pki.BundleKey], pki.AuthorityKeysKey: other[pki.PrivateKeyKey]},
-		"not a CA":            {pki.BundleKey: other[pki.CertificateKey], pki.AuthorityKeysKey: other[pki.PrivateKeyKey]},
-		"no CA of ca.crt":     {pki.CertificateKey: other[pki.CertificateKey], pki.PrivateKeyKey: other[pki.PrivateKeyKey]},
+		"has 0 keys":          {"ca.key": nil},
+		"tls.crt and tls.key": {"tls.key": other["tls.key"]},
+		"ca.crt and ca.key":   {"ca.crt": other["ca.crt"], "ca.key": other["tls.key"]},
+		"not a CA":            {"ca.crt": other["tls.crt"], "ca.key": other["tls.key"]},
+		"no CA of ca.crt":     {"tls.crt": other["tls.crt"], "tls.key": other["tls.key"]},
 	} {
 		data := set.Encode()
 		maps.Copy(data, replaced)

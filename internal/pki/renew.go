@@ -15,6 +15,9 @@ type Policy struct {
 	CA, Leaf Lifetime
 }
 
+// Day is the unit of lifetimes.
+const Day = 24 * time.Hour
+
 // Lifetime says how long a certificate is valid, and how long before its end it is replaced.
 type Lifetime struct{ Duration, RenewBefore time.Duration }
 

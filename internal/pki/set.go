@@ -14,11 +14,11 @@ import (
 
 // The keys of an encoded Set. The first three are those of a Secret that cert-manager writes.
 const (
-	CertificateKey = "tls.crt"
-	PrivateKeyKey  = "tls.key"
-	BundleKey      = "ca.crt"
-	// AuthorityKeysKey holds the private key of each CA of the bundle, in the same order.
-	AuthorityKeysKey = "ca.key"
+	certificateKey = "tls.crt"
+	privateKeyKey  = "tls.key"
+	bundleKey      = "ca.crt"
+	// authorityKeysKey holds the private key of each CA of the bundle, in the same order.
+	authorityKeysKey = "ca.key"
 )
 
 // Set is a serving certificate and the CAs that its clients should trust. The zero value is empty, and Renew fills it.
@@ -78,37 +78,37 @@ func (s Set) Encode() map[string][]byte {
 	if s.leaf == nil {
 		return nil
 	}
-	data := map[string][]byte{CertificateKey: s.leaf.certificatePEM, PrivateKeyKey: s.leaf.keyPEM, BundleKey: s.Bundle()}
+	data := map[string][]byte{certificateKey: s.leaf.certificatePEM, privateKeyKey: s.leaf.keyPEM, bundleKey: s.Bundle()}
 	for _, authority := range s.authorities {
-		data[AuthorityKeysKey] = append(data[AuthorityKeysKey], authority.keyPEM...)
+		data[authorityKeysKey] = append(data[authorityKeysKey], authority.keyPEM...)
 	}
 	return data
 }
 
 // Decode is the inverse of Encode. It refuses data whose parts do not belong together, but not what has expired.
 func Decode(data map[string][]byte) (Set, error) {
-	certificates, keys := splitPEM(data[BundleKey]), splitPEM(data[AuthorityKeysKey])
+	certificates, keys := splitPEM(data[bundleKey]), splitPEM(data[authorityKeysKey])
 	if len(certificates) != len(keys) {
-		return Set{}, fmt.Errorf("%s has %d certificates, but %s has %d keys", BundleKey, len(certificates), AuthorityKeysKey, len(keys))
+		return Set{}, fmt.Errorf("%s has %d certificates, but %s has %d keys", bundleKey, len(certificates), authorityKeysKey, len(keys))
 	}
 	var set Set
 	for i := range certificates {
 		authority, err := parsePair(certificates[i], keys[i])
 		if err != nil {
-			return Set{}, fmt.Errorf("%s and %s: %w", BundleKey, AuthorityKeysKey, err)
+			return Set{}, fmt.Errorf("%s and %s: %w", bundleKey, authorityKeysKey, err)
 		}
 		if !authority.Leaf.IsCA {
-			return Set{}, errors.New(BundleKey + " holds a certificate that is not a CA")
+			return Set{}, errors.New(bundleKey + " holds a certificate that is not a CA")
 		}
 		set.authorities = append(set.authorities, authority)
 	}
 
 	var err error
-	if set.leaf, err = parsePair(data[CertificateKey], data[PrivateKeyKey]); err != nil {
-		return Set{}, fmt.Errorf("%s and %s: %w", CertificateKey, PrivateKeyKey, err)
+	if set.leaf, err = parsePair(data[certificateKey], data[privateKeyKey]); err != nil {
+		return Set{}, fmt.Errorf("%s and %s: %w", certificateKey, privateKeyKey, err)
 	}
 	if issuer := set.issuer(); issuer == nil || set.leaf.Leaf.CheckSignatureFrom(issuer.Leaf) != nil {
-		return Set{}, fmt.Errorf("no CA of %s signed %s", BundleKey, CertificateKey)
+		return Set{}, fmt.Errorf("no CA of %s signed %s", bundleKey, certificateKey)
 	}
 	return set, nil
 }

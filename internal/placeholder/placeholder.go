@@ -47,12 +47,13 @@ func fill(tree any, valueOf func(string) string) any {
 	return tree
 }
 
-// Filled returns copies of objects, filled in. An error names its object.
+// Filled returns copies of objects, filled in unless values is nil. An error names its object.
 func Filled(objects []*unstructured.Unstructured, values map[string]string) ([]*unstructured.Unstructured, error) {
 	filled := make([]*unstructured.Unstructured, len(objects))
 	for i, object := range objects {
-		filled[i] = object.DeepCopy()
-		if err := Fill(filled[i].Object, values); err != nil {
+		if filled[i] = object.DeepCopy(); values == nil {
+			continue
+		} else if err := Fill(filled[i].Object, values); err != nil {
 			return nil, fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
 		}
 	}

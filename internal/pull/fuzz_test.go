@@ -18,7 +18,7 @@ func FuzzCatalogFiles(f *testing.F) {
 	dir := f.TempDir()
 	h.Check(f, os.Mkdir(filepath.Join(dir, "disk"), 0o700))
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, name := range []string{"index", pull.LockFile, filepath.Join("disk", catalog.DefinitionFile)} {
+		for _, name := range []string{"index", "catalog.lock", filepath.Join("disk", catalog.DefinitionFile)} {
 			h.Check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 		}
 		if index, err := pull.ReadIndex(filepath.Join(dir, "index")); err == nil {

@@ -23,8 +23,8 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/parcel"
 )
 
-// LockFile is the file, in a catalog, that maps each COMPONENT/VERSION to the SHA-256 that it was pulled with.
-const LockFile = "catalog.lock"
+// lockFile is the file, in a catalog, that maps each COMPONENT/VERSION to the SHA-256 that it was pulled with.
+const lockFile = "catalog.lock"
 
 const downloadTimeout = 5 * time.Minute
 
@@ -58,7 +58,7 @@ func (p Puller) Pull(ctx context.Context, releases []Release) error {
 // ReadLock returns the digests of a catalog's lock file, which may be missing.
 func ReadLock(dir string) (map[string]string, error) {
 	lock := map[string]string{}
-	file, err := manifest.Open(filepath.Join(dir, LockFile), nil)
+	file, err := manifest.Open(filepath.Join(dir, lockFile), nil)
 	if errors.Is(err, fs.ErrNotExist) {
 		return lock, nil
 	} else if err != nil {
@@ -84,11 +84,11 @@ func (p Puller) pull(ctx context.Context, release Release, lock map[string]strin
 	source := p.Index[release.Component]
 	expected, locked := source.Releases[release.Version], lock[release.String()]
 	if expected != "" && locked != "" && expected != locked {
-		return "", fmt.Errorf("%s has SHA-256 %s, but the index has %s", LockFile, locked, expected)
+		return "", fmt.Errorf("%s has SHA-256 %s, but the index has %s", lockFile, locked, expected)
 	}
 	expected = cmp.Or(expected, locked)
 
-	path := filepath.Join(p.Dir, release.Component, release.Version, catalog.ManifestFile)
+	path := catalog.File(p.Dir, release.Component, release.Version)
 	text, err := os.ReadFile(path)
 	outcome = "already there"
 	if err != nil || parcel.Digest(text) != expected {
@@ -115,7 +115,7 @@ func (p Puller) pull(ctx context.Context, release Release, lock map[string]strin
 	if text, err = yaml.Marshal(lock); err != nil {
 		return "", err
 	}
-	return outcome, write(filepath.Join(p.Dir, LockFile), text)
+	return outcome, write(filepath.Join(p.Dir, lockFile), text)
 }
 
 func write(path string, text []byte) error {

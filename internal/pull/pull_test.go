@@ -139,6 +139,6 @@ func TestAPinHoldsHoweverItIsSpelled(t *testing.T) {
 	h.Check(t, run("1.0.0: 'sha256:"+strings.ToUpper(digest)+"'"))
 	h.Check(t, h.Contains(fmt.Sprint(run("v1.0.0: "+digest)), "has this version as 1.0.0"))
 
-	h.Check(t, os.WriteFile(filepath.Join(dir, pull.LockFile), []byte("disk/1.0.0: cut"+digest[:12]), 0o600))
+	h.Check(t, os.WriteFile(filepath.Join(dir, "catalog.lock"), []byte("disk/1.0.0: cut"+digest[:12]), 0o600))
 	h.Check(t, h.Contains(fmt.Sprint(run("1.0.0: ''")), "catalog.lock:1: disk/1.0.0: must be a SHA-256"))
 }

@@ -1,9 +1,6 @@
 package rbac
 
 import (
-	"io/fs"
-	"strings"
-
 	"github.com/hyperconverged-operator/hyperconverged/deploy"
 	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -68,7 +65,7 @@ func own() []Grant {
 			keeps(kinds.ValidatingAdmissionPolicy, serving.PolicyName).
 			keeps(kinds.ValidatingAdmissionPolicyBinding, serving.PolicyBindingName),
 		because("Keep its own CRDs current, which Helm does not.").outsideOLM().
-			here(kinds.CustomResourceDefinition, verbs{"create", "patch"}, ownCRDs()...),
+			here(kinds.CustomResourceDefinition, verbs{"create", "patch"}, deploy.CRDNames()...),
 		because("Keep its own certificates, Service and webhook configurations.").outsideOLM().
 			here(kinds.Secret, verbs{"create"}).
 			here(kinds.Secret, verbs{"get", "list", "watch", "update"}, serving.SecretName).
@@ -82,14 +79,6 @@ func own() []Grant {
 // keeps allows what apply.Writer does to keep an object.
 func (g Grant) keeps(kind kinds.Kind, name string) Grant {
 	return g.here(kind, watching).here(kind, applying, name)
-}
-
-func ownCRDs() []string {
-	files, _ := fs.Glob(deploy.CRDs(), "*.yaml") // Only a bad pattern fails.
-	for i, file := range files {
-		files[i] = strings.TrimSuffix(file, ".yaml")
-	}
-	return files
 }
 
 func leftovers() Grant {

@@ -21,7 +21,7 @@ func (r *Resource) Blame(path, problem string) *field.Error {
 			fmt.Sprintf("%s: %s %s: %s", operation, r.Kind.Kind, path, problem))
 	}
 	if r.isOverridden(path) {
-		overrides := settingsPath(r.component).Child("overrides", strings.TrimPrefix(path, "spec."))
+		overrides := settings.ComponentPath(r.component.Name).Child("overrides", strings.TrimPrefix(path, "spec."))
 		return field.Invalid(overrides, field.OmitValueType{}, fmt.Sprintf("%s: %s", r.Kind.Kind, problem))
 	}
 	return field.Invalid(field.NewPath(r.settingBehind(path)), field.OmitValueType{}, fmt.Sprintf("%s %s: %s", r.Kind.Kind, path, problem))

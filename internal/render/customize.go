@@ -26,7 +26,7 @@ func (r *Resource) customize(own hcov1.Component) error {
 	if own.Overrides != nil {
 		var err error
 		if spec, err = r.merge(spec, own.Overrides.Raw); err != nil {
-			return field.Invalid(settingsPath(r.component).Child("overrides"), field.OmitValueType{},
+			return field.Invalid(settings.ComponentPath(r.component.Name).Child("overrides"), field.OmitValueType{},
 				"must be an object, shaped like the spec of "+r.Kind.Kind)
 		}
 	}
@@ -36,7 +36,7 @@ func (r *Resource) customize(own hcov1.Component) error {
 	if lists := r.component.Operand.Gates; lists.On != "" {
 		switchGates(jsontree.Get[jsontree.Object](r.Desired.Object, "spec"), lists, own.FeatureGates)
 	} else if len(own.FeatureGates) > 0 {
-		return field.Forbidden(settingsPath(r.component).Child("featureGates"), r.Kind.Kind+" has no feature gates")
+		return field.Forbidden(settings.ComponentPath(r.component.Name).Child("featureGates"), r.Kind.Kind+" has no feature gates")
 	}
 	return nil
 }

@@ -4,18 +4,18 @@ package render
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsonpatch"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
 )
 
 // Resource is an operand's rendered resource, with what is needed to trace a field back to the user's text.
@@ -30,7 +30,7 @@ type Resource struct {
 
 // Check returns the invalid settings that hold a component as it is, as one error.
 func Check(c component.Component, in component.Input) error {
-	paths := append(slices.Clip(c.Reads), settingsPath(c).String())
+	paths := append(slices.Clip(c.Reads), settings.ComponentPath(c.Name).String())
 	if c.Operator != nil || c.Images != nil {
 		paths = append(paths, "spec.deployment.imageMirrors")
 	}
@@ -75,7 +75,7 @@ func unpatched(c component.Component, in component.Input) (Resource, error) {
 	if operand.Annotations != nil {
 		for key, isPresent := range operand.Annotations(in) {
 			if isPresent {
-				resource.Desired.SetAnnotations(with(resource.Desired.GetAnnotations(), map[string]string{key: ""}))
+				jsontree.Annotate(resource.Desired.Object, key, "")
 			} else {
 				resource.Absent = append(resource.Absent, key)
 			}
@@ -91,18 +91,7 @@ func Objects(c component.Component, in component.Input) ([]*unstructured.Unstruc
 	}
 	objects, err := c.Objects(in)
 	for _, object := range objects {
-		object.SetLabels(with(in.Labels(c.Role), object.GetLabels()))
+		object.SetLabels(labels.Merge(in.Labels(c.Role), object.GetLabels()))
 	}
 	return objects, err
-}
-
-func with(base, more map[string]string) map[string]string {
-	union := map[string]string{}
-	maps.Copy(union, base)
-	maps.Copy(union, more)
-	return union
-}
-
-func settingsPath(c component.Component) *field.Path {
-	return field.NewPath("spec", "components", c.Name)
 }

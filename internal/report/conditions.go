@@ -10,6 +10,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// The reasons that OpenShift's operators give when all is well, while they deploy, and after an error.
+const (
+	ReasonAsExpected = "AsExpected"
+	ReasonDeploying  = "Deploying"
+	ReasonSyncError  = "SyncError"
+)
+
 // longestMessage is in characters. Four bytes of each still fit a condition's 32 KiB.
 const longestMessage = 8000
 

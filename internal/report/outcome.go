@@ -3,7 +3,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,6 +10,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/recheck"
+	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -53,18 +53,10 @@ func (o Outcome) Wrote() bool {
 func (o *Outcome) RecheckIn(delay time.Duration) { o.Recheck = recheck.Sooner(o.Recheck, delay) }
 
 // failures returns what kept the component from being applied.
-func (o Outcome) failures() []string {
-	var texts []string
-	for _, err := range []error{o.Invalid, o.Err} {
-		if err != nil {
-			texts = append(texts, strings.Split(err.Error(), "\n")...)
-		}
-	}
-	return texts
-}
+func (o Outcome) failures() []string { return Lines(o.Invalid, o.Err) }
 
 func (o Outcome) isAtTarget() bool {
-	return o.TargetVersion == "" || health.SameVersion(o.ObservedVersion, o.TargetVersion)
+	return o.TargetVersion == "" || skew.Same(o.ObservedVersion, o.TargetVersion)
 }
 
 func (o Outcome) status() hcov1.ComponentStatus {

@@ -81,7 +81,7 @@ func Misplaced(in component.Input, namespace string) hcov1.HyperConvergedStatus 
 }
 
 func (p Pass) summary() summary {
-	failures := Outcome{Err: p.Err}.failures()
+	failures := Lines(p.Err)
 	var findings []health.Finding
 	for _, outcome := range p.Outcomes {
 		if findings = append(findings, outcome.Findings...); !outcome.IsApart {
@@ -92,7 +92,7 @@ func (p Pass) summary() summary {
 	switch {
 	case p.Blocked != nil:
 		s := completed().with(findings)
-		s.complete = Condition(hcov1.ConditionReconcileComplete, no, ReasonUninstallBlocked, Outcome{Err: p.Blocked}.failures()...)
+		s.complete = Condition(hcov1.ConditionReconcileComplete, no, ReasonUninstallBlocked, Lines(p.Blocked)...)
 		return s
 	case len(failures) > 0:
 		return failed(ReasonFailed, failures).with(findings)

@@ -55,7 +55,7 @@ func expect[T any](t *testing.T, got, want T) {
 func outline(status hcov1.HyperConvergedStatus) string {
 	parts := []string{string(status.SystemHealthStatus)}
 	for _, c := range status.Conditions {
-		if c.Reason != report.ReasonCompleted && c.Reason != report.ReasonUnknown {
+		if c.Reason != "ReconcileCompleted" && c.Reason != "StatusUnknown" {
 			parts = append(parts, c.Type+"="+string(c.Status)+"/"+c.Reason)
 		}
 	}

@@ -15,9 +15,9 @@ import (
 // The reasons that no operand's kind is part of. All but those of an uninstall and a pause are upstream's.
 const (
 	reasonInit             = "Init"
-	ReasonCompleted        = "ReconcileCompleted"
+	reasonCompleted        = "ReconcileCompleted"
 	ReasonFailed           = "ReconcileFailed"
-	ReasonUnknown          = "StatusUnknown"
+	reasonUnknown          = "StatusUnknown"
 	reasonInvalidRequest   = "InvalidRequest"
 	reasonDegraded         = "HCODegraded"
 	ReasonUpgrading        = "HCOUpgrading"
@@ -56,13 +56,13 @@ func initial() summary {
 }
 
 func failed(reason string, texts []string) summary {
-	s := uniform(ReasonUnknown, "See ReconcileComplete", no, unknown, unknown, unknown, unknown)
+	s := uniform(reasonUnknown, "See ReconcileComplete", no, unknown, unknown, unknown, unknown)
 	s.complete = Condition(hcov1.ConditionReconcileComplete, no, reason, texts...)
 	return s
 }
 
 func completed() summary {
-	return uniform(ReasonCompleted, "Every component is as the spec asks", yes, yes, no, no, yes)
+	return uniform(reasonCompleted, "Every component is as the spec asks", yes, yes, no, no, yes)
 }
 
 // with lays findings over a summary. A condition takes the reason of its last finding and the messages of all.

@@ -9,12 +9,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
-	"github.com/hyperconverged-operator/hyperconverged/internal/health"
+	"github.com/hyperconverged-operator/hyperconverged/internal/custody"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
-	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
 )
 
 const kubeVirtVersion = "spec.components.kubevirt.version"
@@ -53,7 +53,7 @@ func (s *sandbox) startOld() {
 
 func (t *tour) upgrade(ctx context.Context) error {
 	own, newest := t.start.Spec.Components["kubevirt"], t.Catalog.Newest("kubevirt")
-	if own.Version == "" || newest == "" || own.Operator == hcov1.OperatorExternal || health.SameVersion(own.Version, newest) {
+	if own.Version == "" || newest == "" || own.Operator == hcov1.OperatorExternal || skew.Same(own.Version, newest) {
 		return nil
 	}
 	t.say("\nAn upgrade: setting %s to %s", kubeVirtVersion, newest)
@@ -65,7 +65,7 @@ func (t *tour) upgrade(ctx context.Context) error {
 	resource, err := t.cluster.Get(ctx, t.kubeVirt.Kind, t.kubeVirt.Name)
 	if err != nil {
 		return err
-	} else if observed := t.kubeVirt.ObservedVersion(resource); !health.SameVersion(observed, newest) {
+	} else if observed := t.kubeVirt.ObservedVersion(resource); !skew.Same(observed, newest) {
 		return fmt.Errorf("the upgrade has ended, but KubeVirt reports %s", observed)
 	}
 	t.passed("KubeVirt reports %s", newest)
@@ -76,7 +76,7 @@ func (t *tour) expectNoOperators(ctx context.Context) error {
 	if len(t.Catalog.Components()) == 0 {
 		return nil
 	}
-	left, err := t.cluster.Client(kinds.Deployment, "").List(ctx, metav1.ListOptions{LabelSelector: installstrategy.OperatorLabel})
+	left, err := t.cluster.Client(kinds.Deployment, "").List(ctx, metav1.ListOptions{LabelSelector: custody.Label})
 	if err != nil {
 		return err
 	} else if len(left.Items) > 0 {

@@ -3,7 +3,6 @@ package serving
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"fmt"
 	"slices"
 
@@ -68,7 +67,7 @@ func (c *certificates) adopt(secret *unstructured.Unstructured) (flaw string) {
 	if secret.GetResourceVersion() == c.version {
 		return ""
 	}
-	set, err := pki.Decode(secretData(secret))
+	set, err := pki.Decode(jsontree.Data(secret.Object))
 	if err != nil {
 		return "the Secret was corrupt: " + err.Error()
 	}
@@ -77,9 +76,9 @@ func (c *certificates) adopt(secret *unstructured.Unstructured) (flaw string) {
 }
 
 func (k *Keeper) writeSecret(ctx context.Context, live *unstructured.Unstructured, set pki.Set) (*unstructured.Unstructured, error) {
-	data := jsontree.Object{}
-	for key, value := range set.Encode() {
-		data[key] = base64.StdEncoding.EncodeToString(value)
+	var data jsontree.Object
+	if err := jsontree.Convert(set.Encode(), &data); err != nil {
+		return nil, err
 	}
 	secret := k.object(kinds.Secret, SecretName, nil)
 	if live != nil {
@@ -95,19 +94,4 @@ func (k *Keeper) policy() pki.Policy {
 	hosts := append(k.certificates.held.Hosts(), service, cmp.Or(k.options.urlHost(), service))
 	slices.Sort(hosts)
 	return pki.Policy{Name: ServiceName, Hosts: slices.Compact(hosts), CA: k.options.CA, Leaf: k.options.Leaf}
-}
-
-func secretData(secret *unstructured.Unstructured) map[string][]byte {
-	data := map[string][]byte{}
-	for key, value := range jsontree.Get[jsontree.Object](secret.Object, "data") {
-		data[key] = decodeBytes(value)
-	}
-	return data
-}
-
-// decodeBytes reads a []byte field of an unstructured object. The API server sends only sound base64.
-func decodeBytes(value any) []byte {
-	text, _ := value.(string)
-	decoded, _ := base64.StdEncoding.DecodeString(text)
-	return decoded
 }

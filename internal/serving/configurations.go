@@ -14,7 +14,6 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
-	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 // keepConfigurations keeps the two webhook configurations and, in a cluster, the Service that they name.
@@ -52,15 +51,11 @@ func (o *owner) references(role *unstructured.Unstructured) ([]metav1.OwnerRefer
 	switch {
 	case role != nil:
 		o.seen = true
-		return ownedBy(role), nil
+		return []metav1.OwnerReference{kinds.ReferenceTo(role)}, nil
 	case o.seen:
 		return nil, errors.New("the ClusterRole " + self.Name + " is gone, so the webhook configurations are left to go with it")
 	}
 	return nil, nil
-}
-
-func ownedBy(owner *unstructured.Unstructured) []metav1.OwnerReference {
-	return []metav1.OwnerReference{{APIVersion: owner.GetAPIVersion(), Kind: owner.GetKind(), Name: owner.GetName(), UID: owner.GetUID()}}
 }
 
 func (k *Keeper) configurations(bundle []byte) ([]*unstructured.Unstructured, error) {
@@ -103,17 +98,8 @@ func (k *Keeper) service() *unstructured.Unstructured {
 
 // object returns one of our objects, with the standard labels.
 func (k *Keeper) object(kind kinds.Kind, name string, fields jsontree.Object) *unstructured.Unstructured {
-	labels := map[string]string{
-		"app":                         hcov1.Name,
-		apply.ManagedByLabel:          apply.FieldManager,
-		"app.kubernetes.io/part-of":   "hyperconverged-cluster",
-		"app.kubernetes.io/component": "deployment",
-	}
-	if k.options.Version != "" {
-		labels["app.kubernetes.io/version"] = k.options.Version
-	}
 	object := kind.Object(k.options.Namespace, name)
-	object.SetLabels(labels)
+	object.SetLabels(apply.Labels("deployment", k.options.Version))
 	maps.Copy(object.Object, fields)
 	return object
 }

@@ -3,12 +3,8 @@ package serving
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
 
 	"github.com/hyperconverged-operator/hyperconverged/deploy"
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
@@ -33,20 +29,16 @@ func (k *Keeper) keepCRDs(ctx context.Context) error {
 	if leads := k.leads(); k.crds.left == nil || leads != k.crds.asLeader {
 		k.crds = crds{left: map[string]appliedCRD{}, asLeader: leads}
 	}
-	files, err := fs.Glob(deploy.CRDs(), "*.yaml")
-	if err != nil {
-		return err
-	}
+
 	var failures []error
-	for _, file := range files {
-		failures = append(failures, k.keepCRD(ctx, file))
+	for _, name := range deploy.CRDNames() {
+		failures = append(failures, k.keepCRD(ctx, name))
 	}
 	return errors.Join(failures...)
 }
 
-func (k *Keeper) keepCRD(ctx context.Context, file string) error {
-	name := strings.TrimSuffix(file, ".yaml")
-	live, err := apply.Writer{Cache: k.cache}.Managed(ctx, kinds.CustomResourceDefinition, "", name)
+func (k *Keeper) keepCRD(ctx context.Context, name string) error {
+	live, err := k.writer().Managed(ctx, kinds.CustomResourceDefinition, "", name)
 	if err != nil {
 		return err
 	}
@@ -54,13 +46,9 @@ func (k *Keeper) keepCRD(ctx context.Context, file string) error {
 		return nil
 	}
 
-	desired := &unstructured.Unstructured{}
-	manifest, err := fs.ReadFile(deploy.CRDs(), file)
-	if err == nil {
-		err = yaml.Unmarshal(manifest, desired)
-	}
+	desired, err := deploy.CRD(name)
 	if err != nil {
-		return fmt.Errorf("reading the built-in %s: %w", file, err)
+		return err
 	}
 	result, err := k.apply(ctx, desired)
 	if err == nil {

@@ -20,7 +20,7 @@ func mount(t *testing.T, dir string) pki.Set {
 	lifetime := pki.Lifetime{Duration: time.Hour}
 	set, _, err := pki.Set{}.Renew(pki.Policy{Name: "olm", CA: lifetime, Leaf: lifetime}, time.Now(), nil)
 	must(t, err)
-	for _, file := range []string{pki.PrivateKeyKey, pki.CertificateKey} {
+	for _, file := range []string{"tls.key", "tls.crt"} {
 		must(t, os.WriteFile(filepath.Join(dir, file), set.Encode()[file], 0o600))
 	}
 	return set

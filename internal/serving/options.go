@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 
 	"k8s.io/utils/clock"
 
@@ -27,8 +26,6 @@ const (
 	// olmCertDir is where OLM mounts tls.crt and tls.key.
 	olmCertDir = "/tmp/k8s-webhook-server/serving-certs"
 )
-
-const day = 24 * time.Hour
 
 // Options configure a Keeper. Only Namespace is required.
 type Options struct {
@@ -54,8 +51,8 @@ type Options struct {
 func (o Options) withDefaults() Options {
 	o.URL = strings.TrimSuffix(o.URL, "/")
 	o.CertDir = cmp.Or(o.CertDir, olmCertDir)
-	o.CA = cmp.Or(o.CA, pki.Lifetime{Duration: 365 * day, RenewBefore: 120 * day})
-	o.Leaf = cmp.Or(o.Leaf, pki.Lifetime{Duration: 90 * day, RenewBefore: 30 * day})
+	o.CA = cmp.Or(o.CA, pki.Lifetime{Duration: 365 * pki.Day, RenewBefore: 120 * pki.Day})
+	o.Leaf = cmp.Or(o.Leaf, pki.Lifetime{Duration: 90 * pki.Day, RenewBefore: 30 * pki.Day})
 	if o.Clock == nil {
 		o.Clock = clock.RealClock{}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
@@ -45,7 +46,7 @@ func (k *Keeper) keepNamespacePolicy(ctx context.Context) error {
 	}})
 
 	for _, object := range []*unstructured.Unstructured{policy, binding} {
-		object.SetOwnerReferences(ownedBy(crd))
+		object.SetOwnerReferences([]metav1.OwnerReference{kinds.ReferenceTo(crd)})
 		if _, err := k.apply(ctx, object); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/servingcert"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
 
@@ -20,7 +21,7 @@ const (
 )
 
 // injectorAnnotations ask other controllers to write their CA into the stanza. Upstream leaves one on the CRD.
-var injectorAnnotations = []string{"cert-manager.io/inject-ca-from", "service.beta.openshift.io/inject-cabundle"}
+var injectorAnnotations = []string{servingcert.CertManagerTrustAnnotation, servingcert.OpenShiftTrustAnnotation}
 
 // keepOLMStanza restores the stanza that OLM v0 drops during an upgrade. OLM v1 has no CA in its Secret, and no gap.
 func (k *Keeper) keepOLMStanza(ctx context.Context) error {
@@ -28,7 +29,7 @@ func (k *Keeper) keepOLMStanza(ctx context.Context) error {
 	if err != nil || secret == nil {
 		return err
 	}
-	if bundle := secretData(secret)[olmCAKey]; len(bundle) > 0 {
+	if bundle := jsontree.Data(secret.Object)[olmCAKey]; len(bundle) > 0 {
 		return k.keepStanza(ctx, bundle)
 	}
 	return nil

@@ -8,7 +8,6 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/tlsprofile"
-	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -34,14 +33,12 @@ func (k *Keeper) followProfile(ctx context.Context) (never time.Time, err error)
 		return never, nil
 	}
 	var own, cluster *hcov1.TLSSecurityProfile
-	store, err := k.cache.Objects(ctx, watch.Query{Kind: kinds.HyperConverged})
+	hyperConverged, err := k.cache.HyperConverged(ctx, k.options.Namespace)
 	if err != nil {
 		return never, err
 	}
-	if live := store.Get(k.options.Namespace, hcov1.Name); live != nil {
-		if err := jsontree.Convert(jsontree.Get[any](live.Object, "spec.security.tlsSecurityProfile"), &own); err != nil {
-			return never, err
-		}
+	if err := jsontree.Convert(jsontree.Get[any](hyperConverged, "spec.security.tlsSecurityProfile"), &own); err != nil {
+		return never, err
 	}
 	apiServer, err := k.cache.Get(ctx, kinds.APIServer, "", "cluster")
 	if apiServer != nil {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/loop"
@@ -65,7 +64,7 @@ type bundles [][]byte
 func (k *Keeper) published(ctx context.Context) (bundles, error) {
 	var found bundles
 	for _, kind := range []kinds.Kind{kinds.ValidatingWebhookConfiguration, kinds.MutatingWebhookConfiguration} {
-		configuration, err := apply.Writer{Cache: k.cache}.Managed(ctx, kind, "", self.Name)
+		configuration, err := k.writer().Managed(ctx, kind, "", self.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -74,14 +73,14 @@ func (k *Keeper) published(ctx context.Context) (bundles, error) {
 			continue
 		}
 		for _, hook := range jsontree.Objects(configuration.Object, "webhooks") {
-			found = append(found, decodeBytes(jsontree.Get[string](hook, "clientConfig.caBundle")))
+			found = append(found, jsontree.Bytes(jsontree.Get[any](hook, "clientConfig.caBundle")))
 		}
 	}
 	crd, err := k.liveDefinition()
 	if err != nil {
 		return nil, err
 	}
-	return append(found, decodeBytes(jsontree.Get[string](crd.Object, clientConfigPath+".caBundle"))), nil
+	return append(found, jsontree.Bytes(jsontree.Get[any](crd.Object, clientConfigPath+".caBundle"))), nil
 }
 
 // common returns the bundle that all places have, or nil.

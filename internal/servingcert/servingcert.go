@@ -25,13 +25,14 @@ const (
 	hostsAnnotation = "hco.kubevirt.io/serving-certificate-for"
 	// TrustAnnotation marks a webhook configuration, with the NAMESPACE/NAME of the Secret whose CAs it is to trust.
 	TrustAnnotation = "hco.kubevirt.io/inject-ca-from"
-
-	day = 24 * time.Hour
+	// CertManagerTrustAnnotation and OpenShiftTrustAnnotation ask the same of other controllers.
+	CertManagerTrustAnnotation = "cert-manager.io/inject-ca-from"
+	OpenShiftTrustAnnotation   = "service.beta.openshift.io/inject-cabundle"
 )
 
 var (
-	caLifetime   = pki.Lifetime{Duration: 730 * day, RenewBefore: 365 * day}
-	leafLifetime = pki.Lifetime{Duration: 180 * day, RenewBefore: 90 * day}
+	caLifetime   = pki.Lifetime{Duration: 730 * pki.Day, RenewBefore: 365 * pki.Day}
+	leafLifetime = pki.Lifetime{Duration: 180 * pki.Day, RenewBefore: 90 * pki.Day}
 )
 
 // Secret returns a Secret that asks for a certificate.
@@ -85,10 +86,6 @@ func stored(ctx context.Context, w apply.Writer, namespace, name string) (pki.Se
 	if live == nil {
 		return pki.Set{}, err
 	}
-	var data map[string][]byte
-	if err := jsontree.Convert(live.Object["data"], &data); err != nil {
-		return pki.Set{}, err
-	}
-	set, _ := pki.Decode(data)
+	set, _ := pki.Decode(jsontree.Data(live.Object))
 	return set, nil
 }

@@ -80,3 +80,6 @@ func EvictionStrategyFor(highlyAvailable bool) hcov1.EvictionStrategy {
 	}
 	return hcov1.EvictionStrategyNone // With nowhere to migrate to, a VM would block every drain.
 }
+
+// ComponentPath is the path of a component's own settings.
+func ComponentPath(name string) *field.Path { return specPath.Child("components", name) }

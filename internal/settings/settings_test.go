@@ -32,7 +32,7 @@ func TestRules(t *testing.T) {
 	certConfig := func(text string) string { return "{security: {certConfig: " + text + "}}" }
 	profile := func(text string) string { return "{security: {tlsSecurityProfile: " + text + "}}" }
 	template := func(enable string) string {
-		return `{workloadSources: {dataImportCronTemplates: [{metadata: {annotations: {` + settings.TemplateEnableAnnotation + `: "` + enable + `"}}}]}}`
+		return `{workloadSources: {dataImportCronTemplates: [{metadata: {annotations: {dataimportcrontemplate.kubevirt.io/enable: "` + enable + `"}}}]}}`
 	}
 	for name, test := range map[string]struct{ spec, invalid string }{
 		"gates as 1.18 stored them": {`{featureGates: {}}`, ""},
@@ -50,7 +50,7 @@ func TestRules(t *testing.T) {
 		"no cipher for HTTP/2":      {profile(`{custom: {minTLSVersion: VersionTLS12, ciphers: [AES128-SHA]}}`), tls + "custom.ciphers"},
 		"a template switched off":   {template("FALSE"), ""},
 		"a template without a spec": {template("True"), templates + "[0].spec"},
-		"a template undecided":      {template("maybe"), templates + "[0].metadata.annotations[" + settings.TemplateEnableAnnotation + "]"},
+		"a template undecided":      {template("maybe"), templates + "[0].metadata.annotations[dataimportcrontemplate.kubevirt.io/enable]"},
 		"templates of one name": {
 			`{workloadSources: {dataImportCronTemplates: [{metadata: {name: a}, spec: &s {managedDataSource: a, template: {spec: {source: {blank: {}}}}}}, {metadata: {name: a}, spec: *s}]}}`,
 			templates + "[1].metadata.name",

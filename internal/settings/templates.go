@@ -15,15 +15,15 @@ import (
 )
 
 const (
-	// TemplateEnableAnnotation switches a boot image template on or off.
-	TemplateEnableAnnotation = "dataimportcrontemplate.kubevirt.io/enable"
+	// templateEnableAnnotation switches a boot image template on or off.
+	templateEnableAnnotation = "dataimportcrontemplate.kubevirt.io/enable"
 	// BindImmediatelyAnnotation has CDI import a disk before any VM asks for it.
 	BindImmediatelyAnnotation = "cdi.kubevirt.io/storage.bind.immediate.requested"
 )
 
 // TemplateEnabled reports whether a boot image template is switched on.
 func TemplateEnabled(template hcov1.DataImportCronTemplate) bool {
-	value, isSet := template.Metadata.Annotations[TemplateEnableAnnotation]
+	value, isSet := template.Metadata.Annotations[templateEnableAnnotation]
 	return !isSet || strings.EqualFold(value, "true")
 }
 
@@ -57,13 +57,13 @@ func validateTemplates(templates []hcov1.DataImportCronTemplate) field.ErrorList
 		}
 		seen[name] = true
 
-		switch enable := template.Metadata.Annotations[TemplateEnableAnnotation]; {
+		switch enable := template.Metadata.Annotations[templateEnableAnnotation]; {
 		case !TemplateEnabled(template) && !strings.EqualFold(enable, "false"):
 			problems = append(problems, field.NotSupported(
-				path.Child("metadata", "annotations").Key(TemplateEnableAnnotation), enable, []string{"true", "false"}))
+				path.Child("metadata", "annotations").Key(templateEnableAnnotation), enable, []string{"true", "false"}))
 		case TemplateEnabled(template) && template.Spec == nil:
 			problems = append(problems, field.Required(path.Child("spec"),
-				fmt.Sprintf("template %q needs a spec, or the annotation %s: \"false\"", name, TemplateEnableAnnotation)))
+				fmt.Sprintf("template %q needs a spec, or the annotation %s: \"false\"", name, templateEnableAnnotation)))
 		case TemplateEnabled(template):
 			problems = slices.Concat(problems, validateNames(path, template), validateImport(path.Child("spec"), name, template.Spec))
 		}

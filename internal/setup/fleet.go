@@ -5,7 +5,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/fleet"
@@ -14,16 +13,14 @@ import (
 
 // releaseFleet takes off the finalizers that, with the operator gone, would keep its namespace for ever.
 func (r removal) releaseFleet(ctx context.Context) (isDone bool, err error) {
-	sources := r.Client(kinds.FleetSource, r.Namespace)
-	list, err := sources.List(ctx, metav1.ListOptions{})
+	list, err := r.Client(kinds.FleetSource, r.Namespace).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return true, client.IgnoreNotFound(err)
 	}
 	for _, source := range list.Items {
-		if controllerutil.RemoveFinalizer(&source, fleet.Finalizer) {
-			if _, err := sources.Update(ctx, &source, metav1.UpdateOptions{FieldManager: fieldManager}); err != nil {
-				return false, err
-			}
+		if wasHeld, err := r.release(ctx, kinds.FleetSource, &source, fleet.Finalizer); err != nil {
+			return false, err
+		} else if wasHeld {
 			r.tell(apply.Describe(&source), "no longer followed; its pull secrets and SSH keys stay as they are")
 		}
 	}

@@ -80,7 +80,7 @@ func (c Cluster) installOperator(ctx context.Context, image string) error {
 			if (kind == kinds.Deployment) != deploymentsTurn {
 				continue
 			}
-			if _, err := c.Client(kind, c.Namespace).Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: fieldManager, Force: true}); err != nil {
+			if _, err := c.Client(kind, c.Namespace).Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: self.CommandLine, Force: true}); err != nil {
 				return fmt.Errorf("applying %s: %w", apply.Describe(object), err)
 			}
 		}
@@ -130,11 +130,11 @@ func (c Cluster) submit(ctx context.Context, object *unstructured.Unstructured) 
 	if object == nil {
 		object = kind.Object(c.Namespace, hcov1.Name)
 		object.Object["spec"] = jsontree.Object{}
-		_, err = c.Client(kind, c.Namespace).Create(ctx, object, metav1.CreateOptions{FieldManager: fieldManager})
+		_, err = c.Client(kind, c.Namespace).Create(ctx, object, metav1.CreateOptions{FieldManager: self.CommandLine})
 	} else {
 		object.SetNamespace(c.Namespace)
 		kind.Version = object.GroupVersionKind().Version
-		_, err = c.Client(kind, c.Namespace).Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: fieldManager, Force: true})
+		_, err = c.Client(kind, c.Namespace).Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: self.CommandLine, Force: true})
 	}
 	switch {
 	case err == nil, apierrors.IsAlreadyExists(err):

@@ -14,11 +14,11 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/deploy"
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
+	"github.com/hyperconverged-operator/hyperconverged/internal/custody"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/serving"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
-	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
 )
 
 // removeOperator deletes what was installed of the operator and what it made for itself. Without its rights, a pod
@@ -56,7 +56,7 @@ func (c Cluster) retireConversion(ctx context.Context) error {
 		{"op": "replace", "path": "/spec/versions/1/served", "value": false},
 		{"op": "replace", "path": "/spec/conversion", "value": {"strategy": "None"}}]`
 	_, err := c.Client(kinds.CustomResourceDefinition, "").
-		Patch(ctx, kinds.HyperConverged.CRD(), types.JSONPatchType, []byte(patch), metav1.PatchOptions{FieldManager: fieldManager})
+		Patch(ctx, kinds.HyperConverged.CRD(), types.JSONPatchType, []byte(patch), metav1.PatchOptions{FieldManager: self.CommandLine})
 	if client.IgnoreNotFound(err) != nil && !apierrors.IsInvalid(err) { // Invalid: a test failed, and it stays as it is.
 		return fmt.Errorf("turning off the conversion of %s: %w", kinds.HyperConverged.CRD(), err)
 	}
@@ -93,7 +93,7 @@ func (c Cluster) removeOnRequest(ctx context.Context, options UninstallOptions) 
 
 // unusedCRDs returns our CRDs and those of the operators that we installed, but for any that still has objects.
 func (c Cluster) unusedCRDs(ctx context.Context) ([]*unstructured.Unstructured, error) {
-	crds, err := c.labelled(ctx, kinds.CustomResourceDefinition, installstrategy.OperatorLabel)
+	crds, err := c.labelled(ctx, kinds.CustomResourceDefinition, custody.Label)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/live"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
 )
@@ -64,7 +65,7 @@ func (c Cluster) Push(ctx context.Context, of component.Component, version, file
 			return err
 		}
 	}
-	if _, err := configMaps.Create(ctx, configMap, metav1.CreateOptions{FieldManager: fieldManager}); err != nil && !apierrors.IsAlreadyExists(err) {
+	if _, err := configMaps.Create(ctx, configMap, metav1.CreateOptions{FieldManager: self.CommandLine}); err != nil && !apierrors.IsAlreadyExists(err) {
 		return fmt.Errorf("storing the release: %w", err)
 	}
 	if err := c.patch(ctx, patch); err != nil {
@@ -97,7 +98,7 @@ type warnings []string
 func (w *warnings) HandleWarningHeader(_ int, _, text string) { *w = append(*w, text) }
 
 func (c Cluster) patch(ctx context.Context, patch []byte, dryRun ...string) error {
-	options := metav1.PatchOptions{FieldManager: fieldManager, DryRun: dryRun}
+	options := metav1.PatchOptions{FieldManager: self.CommandLine, DryRun: dryRun}
 	if _, err := c.Client(kinds.HyperConverged, c.Namespace).Patch(ctx, hcov1.Name, types.MergePatchType, patch, options); err != nil {
 		return fmt.Errorf("updating the HyperConverged: %w", err)
 	}

@@ -17,10 +17,7 @@ import (
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
-const (
-	fieldManager = "hcoctl"
-	pollInterval = 200 * time.Millisecond
-)
+const pollInterval = 200 * time.Millisecond
 
 // Cluster is a cluster, and where to tell the user what happens in it.
 type Cluster struct {

@@ -143,10 +143,10 @@ func (r removal) removePlatform(ctx context.Context, keepsWorkloads bool) error 
 	}
 	return r.await(ctx, "the HyperConverged to be released", func(ctx context.Context) (bool, error) {
 		stored, err := r.Get(ctx, kinds.HyperConverged, hcov1.Name)
-		if stored != nil && controllerutil.RemoveFinalizer(stored, hyperconverged.FinalizerName) {
-			_, err = r.Client(kinds.HyperConverged, r.Namespace).Update(ctx, stored, metav1.UpdateOptions{FieldManager: fieldManager})
+		if stored != nil {
+			_, err = r.release(ctx, kinds.HyperConverged, stored, hyperconverged.FinalizerName)
 		}
-		return true, client.IgnoreNotFound(err)
+		return true, err
 	})
 }
 
@@ -198,4 +198,12 @@ func (c Cluster) delete(ctx context.Context, object *unstructured.Unstructured) 
 	kind, _ := kinds.Of(object.GroupVersionKind())
 	_, err := apply.Delete(ctx, c.Client(kind, object.GetNamespace()), object)
 	return err
+}
+
+// release takes off a finalizer that only the operator would.
+func (c Cluster) release(ctx context.Context, kind kinds.Kind, object *unstructured.Unstructured, finalizer string) (wasHeld bool, err error) {
+	if wasHeld = controllerutil.RemoveFinalizer(object, finalizer); wasHeld {
+		_, err = c.Client(kind, c.Namespace).Update(ctx, object, metav1.UpdateOptions{FieldManager: self.CommandLine})
+	}
+	return wasHeld, client.IgnoreNotFound(err)
 }

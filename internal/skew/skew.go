@@ -23,6 +23,9 @@ func IsVersion(text string) bool {
 	return err == nil
 }
 
+// Same reports whether two texts are one version, or one tag that is no version.
+func Same(a, b string) bool { return strings.TrimPrefix(a, "v") == strings.TrimPrefix(b, "v") }
+
 // Compare orders two versions. A text that is no version comes before all that are.
 func Compare(a, b string) int { return parse(a).Compare(parse(b)) }
 

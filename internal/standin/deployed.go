@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
 )
 
 // followDeployment starts, upgrades or stops the stand-ins whose operator's Deployment has changed. live may be nil.
@@ -40,14 +42,9 @@ func (r *runner) followDeployment(ctx context.Context, name string, live *unstru
 
 // versionIn returns the version that the real operator would report: that of its environment, or its image's tag.
 func versionIn(deployment *unstructured.Unstructured) string {
-	container := jsontree.Objects(deployment.Object, "spec.template.spec.containers")[0]
-	for _, variable := range jsontree.Objects(container, "env") {
-		if name := variable["name"]; name == "OPERATOR_VERSION" || name == "KUBEVIRT_VERSION" {
-			return jsontree.Get[string](variable, "value")
-		}
-	}
-	image := jsontree.Get[string](container, "image")
-	return image[strings.LastIndex(image, ":")+1:]
+	container := podspec.Containers(deployment)[0]
+	env, image := podspec.Env(container), jsontree.Get[string](container, "image")
+	return cmp.Or(env["OPERATOR_VERSION"], env["KUBEVIRT_VERSION"], image[strings.LastIndex(image, ":")+1:])
 }
 
 // editOwnCRD removes the version that a running operator does not stand in its own CRD.

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/blang/semver/v4"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 )
 
 // task is everything that, by changing, gives an operator new work.
@@ -130,16 +130,10 @@ func (r *runner) firstStage(o operator, live *unstructured.Unstructured, now tas
 		return deploying
 	case observed == target:
 		return reconfiguring
-	case o.dialect.shows(downgraded) && isLower(target, observed):
+	case o.dialect.shows(downgraded) && skew.IsVersion(target) && skew.Compare(target, observed) < 0:
 		return downgraded
 	}
 	return upgrading
-}
-
-func isLower(a, b string) bool {
-	versionA, errA := semver.ParseTolerant(a)
-	versionB, errB := semver.ParseTolerant(b)
-	return errA == nil && errB == nil && versionA.LT(versionB)
 }
 
 // claim adds the operator's annotations and finalizer, and reports whether any was missing.

@@ -21,7 +21,6 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 )
 
@@ -200,9 +199,7 @@ func (r *runner) followCRD(ctx context.Context, name string) error {
 func (r *runner) serves(kind kinds.Kind) bool {
 	item, _, _ := r.crds.GetByKey(kind.CRD())
 	crd, exists := item.(*unstructured.Unstructured)
-	return exists && slices.ContainsFunc(jsontree.Objects(crd.Object, "status.conditions"), func(c jsontree.Object) bool {
-		return c["type"] == "Established" && c["status"] == "True"
-	})
+	return exists && conditionOf(crd, "Established")["status"] == "True"
 }
 
 func (r *runner) clientFor(k key) dynamic.ResourceInterface {

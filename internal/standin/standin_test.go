@@ -17,6 +17,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 )
 
 const realCRDs = "../../../shared/reference/crds"
@@ -80,7 +81,7 @@ func TestStandIns(t *testing.T) {
 }
 
 func TestStandInsFitTheRealSchemas(t *testing.T) {
-	crds, err := controlplane.ReadCRDs(os.DirFS(realCRDs))
+	crds, err := manifest.CRDs(os.DirFS(realCRDs))
 	if err != nil {
 		t.Skipf("the real CRDs are not here: %v", err)
 	}

@@ -20,18 +20,18 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/custody"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
-	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
 )
 
 const (
 	upstreamCSVPrefix = "kubevirt-hyperconverged-operator."
 	// upstreamWebhook would take the conversion stanza back for as long as it runs.
-	upstreamWebhook   = "hco-webhook"
-	upstreamDownloads = "hyperconverged-cluster-cli-download"
+	upstreamWebhook = "hco-webhook"
 )
 
 // Takeover is one replica's part in it. Where there is nothing to take over, it costs one request.
@@ -81,7 +81,7 @@ func (t *Takeover) run(ctx context.Context) error {
 	for _, deployment := range deployments {
 		csv := csvOf(deployment)
 		isUpstreams := csv != t.OwnCSV && (strings.HasPrefix(csv, upstreamCSVPrefix) || webhook != nil && csv == csvOf(webhook))
-		if !isUpstreams || slices.Contains([]string{self.Deployment, upstreamWebhook, upstreamDownloads}, deployment.GetName()) {
+		if !isUpstreams || slices.Contains([]string{self.Deployment, upstreamWebhook, self.Downloads}, deployment.GetName()) {
 			continue
 		}
 		if err := t.rescue(ctx, deployment); err != nil {
@@ -112,7 +112,7 @@ func (t *Takeover) rescue(ctx context.Context, deployment *unstructured.Unstruct
 			name = c.Name
 		}
 	}
-	account := jsontree.Get[string](deployment.Object, "spec.template.spec.serviceAccountName")
+	account := jsontree.Get[string](podspec.Of(deployment), "serviceAccountName")
 	if err := t.copyRights(ctx, name, account); err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (t *Takeover) rescue(ctx context.Context, deployment *unstructured.Unstruct
 			objects = append(objects, live)
 		}
 	}
-	_, err = installstrategy.Adopt(ctx, t.Writer, name, append(objects, deployment)...)
+	_, err = custody.Adopt(ctx, t.Writer, name, append(objects, deployment)...)
 	return err
 }
 
@@ -146,7 +146,7 @@ func (t *Takeover) copyRights(ctx context.Context, component, account string) er
 			if csvOf(binding) == "" || !t.binds(binding, account) {
 				continue
 			}
-			named := installstrategy.RoleOf(binding)
+			named := custody.RoleOf(binding)
 			roleKind, _ := kinds.Of(named.GroupVersionKind())
 			role, err := t.Find(ctx, roleKind, named.GetNamespace(), named.GetName())
 			if err != nil {
@@ -154,7 +154,7 @@ func (t *Takeover) copyRights(ctx context.Context, component, account string) er
 			} else if role != nil && csvOf(role) == "" {
 				role = nil // It outlives the CSV, as Kubernetes' own roles do.
 			}
-			if err := installstrategy.CopyRights(ctx, t.Writer, component, binding, role); err != nil {
+			if err := custody.CopyRights(ctx, t.Writer, component, binding, role); err != nil {
 				return err
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -27,7 +28,7 @@ type cloudConfig struct {
 	} `json:"instancesV2"`
 }
 
-func isOn(enabled *bool) bool { return enabled == nil || *enabled }
+func isOn(enabled *bool) bool { return ptr.Deref(enabled, true) }
 
 // WantsCloudProvider reports whether the cloud controller manager has anything to do.
 func WantsCloudProvider(spec tenancyv1alpha1.CloudProvider) bool {

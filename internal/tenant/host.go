@@ -13,6 +13,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
 )
 
 // Where the pods that run here find their kubeconfigs.
@@ -39,14 +40,14 @@ func (in Input) host(part string, objects []*unstructured.Unstructured) ([]*unst
 		object.SetOwnerReferences([]metav1.OwnerReference{{
 			APIVersion: kinds.TenantCluster.GroupVersion().String(), Kind: kinds.TenantCluster.Kind, Name: in.Name, UID: in.UID, Controller: new(true),
 		}})
-		addEntries(object.Object, "metadata.labels", own)
+		jsontree.Put(object.Object, "metadata.labels", own)
 		switch object.GetKind() {
 		case kinds.Service.Kind:
-			addEntries(object.Object, "spec.selector", own)
+			jsontree.Put(object.Object, "spec.selector", own)
 		case kinds.Deployment.Kind:
-			addEntries(object.Object, "spec.selector.matchLabels", own)
-			addEntries(object.Object, "spec.template.metadata.labels", own)
-			addEntries(object.Object, "spec.template.metadata.annotations", map[string]string{digestAnnotation: jsontree.Digest(read)})
+			jsontree.Put(object.Object, "spec.selector.matchLabels", own)
+			podspec.Label(object, own)
+			podspec.Annotate(object, digestAnnotation, jsontree.Digest(read))
 			if err := in.place(jsontree.Get[jsontree.Object](object.Object, "spec.template")); err != nil {
 				return nil, err
 			}
@@ -83,7 +84,7 @@ func prefixNames(objects []*unstructured.Unstructured, prefix string) {
 		for _, reference := range append(jsontree.Objects(object.Object, "subjects"), jsontree.Get[jsontree.Object](object.Object, "roleRef")) {
 			rename(jsontree.Get[string](reference, "kind"), reference, "name")
 		}
-		pod := jsontree.Get[jsontree.Object](object.Object, "spec.template.spec")
+		pod := podspec.Of(object)
 		rename(kinds.ServiceAccount.Kind, pod, "serviceAccountName")
 		renameConfigMaps(pod)
 	}
@@ -106,7 +107,7 @@ func (in Input) place(template jsontree.Object) error {
 	if selector := placement["nodeSelector"]; selector != nil {
 		own["nodeSelector"] = selector
 	}
-	appendItems(own, "tolerations", jsontree.Get[[]any](placement, "tolerations")...)
+	jsontree.Append(own, "tolerations", jsontree.Get[[]any](placement, "tolerations")...)
 	return nil
 }
 
@@ -133,14 +134,14 @@ func nearControlPlane(namespace string) *corev1.Affinity {
 
 // mountKubeconfigs gives each container of a Deployment the tenant's kubeconfig and, if asked, the infrastructure's.
 func (in Input) mountKubeconfigs(deployment *unstructured.Unstructured, infraToo bool) {
-	pod := jsontree.Get[jsontree.Object](deployment.Object, "spec.template.spec")
+	pod := podspec.Of(deployment)
 	mount := func(from Kubeconfig, file string) {
 		folder := path.Dir(file)
-		appendItems(pod, "volumes", jsontree.Object{"name": path.Base(folder), "secret": jsontree.Object{
+		jsontree.Append(pod, "volumes", jsontree.Object{"name": path.Base(folder), "secret": jsontree.Object{
 			"secretName": from.Secret, "items": []any{jsontree.Object{"key": from.Key, "path": path.Base(file)}},
 		}})
 		for _, container := range jsontree.Objects(pod, "containers") {
-			appendItems(container, "volumeMounts", jsontree.Object{"name": path.Base(folder), "mountPath": folder, "readOnly": true})
+			jsontree.Append(container, "volumeMounts", jsontree.Object{"name": path.Base(folder), "mountPath": folder, "readOnly": true})
 		}
 	}
 	mount(in.Kubeconfig, kubeconfigPath)
@@ -155,7 +156,7 @@ const nobody = int64(65532)
 
 // confine makes a Deployment's pods fit the restricted Pod Security Standard.
 func (in Input) confine(deployment *unstructured.Unstructured) {
-	pod := jsontree.Get[jsontree.Object](deployment.Object, "spec.template.spec")
+	pod := podspec.Of(deployment)
 	security := jsontree.Object{"runAsNonRoot": true, "seccompProfile": jsontree.Object{"type": "RuntimeDefault"}}
 	if !in.Platform.Cluster.OpenShift { // OpenShift chooses the user, and refuses any other.
 		security["runAsUser"] = nobody
@@ -185,23 +186,4 @@ func (in Input) grant(roleKind, bindingKind kinds.Kind, name, account string, ru
 
 func allow(group, resource string, verbs ...string) rbacv1.PolicyRule {
 	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs}
-}
-
-func addEntries(tree jsontree.Object, dotted string, entries map[string]string) {
-	if jsontree.Get[jsontree.Object](tree, dotted) == nil {
-		jsontree.Set(tree, dotted, jsontree.Object{})
-	}
-	for key, value := range entries {
-		jsontree.Get[jsontree.Object](tree, dotted)[key] = value
-	}
-}
-
-func appendItems(holder jsontree.Object, list string, items ...any) {
-	if len(items) > 0 {
-		holder[list] = append(jsontree.Get[[]any](holder, list), items...)
-	}
-}
-
-func firstContainer(deployment *unstructured.Unstructured) jsontree.Object {
-	return jsontree.Objects(deployment.Object, "spec.template.spec.containers")[0]
 }

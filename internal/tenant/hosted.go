@@ -12,8 +12,8 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
-	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
 	"github.com/hyperconverged-operator/hyperconverged/internal/render"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 	"github.com/hyperconverged-operator/hyperconverged/pkg/installstrategy"
@@ -46,11 +46,11 @@ func RenderHosted(in Input, c component.Component, releases catalog.Catalog) (Pa
 		return object.GetKind() == kinds.Deployment.Kind && object.GetName() == release.Deployment
 	}
 	operator := host[slices.IndexFunc(host, isOperator)]
-	if len(jsontree.Objects(operator.Object, "spec.template.spec.containers")) == 0 {
+	if len(podspec.Containers(operator)) == 0 {
 		return Part{}, fmt.Errorf("%s has no container", apply.Describe(operator))
 	}
 	in.mountKubeconfigs(operator, false)
-	appendItems(firstContainer(operator), "args", "--guest-kubeconfig="+kubeconfigPath)
+	podspec.AddArgs(operator, "--guest-kubeconfig="+kubeconfigPath)
 
 	part := Part{Resource: &resource.Operand, CSIDriver: c.Driver.CSIDriver, Guest: []*unstructured.Unstructured{privilegedNamespace(guestNamespace)}}
 	for _, object := range guest {

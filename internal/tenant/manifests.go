@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 	"github.com/hyperconverged-operator/hyperconverged/internal/placeholder"
 )
 
@@ -19,7 +19,7 @@ type manifests func() ([]*unstructured.Unstructured, error)
 
 func embedded(name string) manifests {
 	return sync.OnceValues(func() ([]*unstructured.Unstructured, error) {
-		return catalog.ReadFile(files, "manifests/"+name)
+		return manifest.Objects(manifest.OpenIn(files, "manifests/"+name))
 	})
 }
 

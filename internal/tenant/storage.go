@@ -7,8 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
-	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
 	tenancyv1alpha1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/tenancy/v1alpha1"
 )
 
@@ -49,7 +50,7 @@ func (in Input) csiController(infraClasses []string) ([]*unstructured.Unstructur
 	in.mountKubeconfigs(deployment, true)
 	in.confine(deployment)
 	if in.Spec.ExternalInfra != nil {
-		appendItems(firstContainer(deployment), "args", "--infra-cluster-kubeconfig="+infraKubeconfigPath)
+		podspec.AddArgs(deployment, "--infra-cluster-kubeconfig="+infraKubeconfigPath)
 	}
 	access, err := in.access("csi-controller", StorageRules())
 	if err != nil {
@@ -59,14 +60,12 @@ func (in Input) csiController(infraClasses []string) ([]*unstructured.Unstructur
 }
 
 func storageClass(asked tenancyv1alpha1.StorageClass) *unstructured.Unstructured {
-	class, parameters := kinds.StorageClass.Object("", asked.Name), jsontree.Object{"bus": "scsi"}
+	parameters := jsontree.Object{"bus": "scsi"}
 	if asked.InfraStorageClassName != "" {
 		parameters["infraStorageClassName"] = asked.InfraStorageClassName
 	}
-	class.Object["provisioner"], class.Object["parameters"], class.Object["allowVolumeExpansion"] = csiDriver, parameters, true
-	if asked.Default {
-		class.SetAnnotations(map[string]string{"storageclass.kubernetes.io/is-default-class": "true"})
-	}
+	class := component.StorageClass(asked.Name, csiDriver, parameters, asked.Default)
+	class.Object["allowVolumeExpansion"] = true
 	return class
 }
 

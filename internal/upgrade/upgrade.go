@@ -68,7 +68,6 @@ func dropTemplateGate(annotations map[string]string) {
 	case len(operations) == 1:
 		delete(annotations, component.KubeVirtPatch)
 	default:
-		text, _ := json.Marshal(slices.Delete(operations, i, i+1)) // It was JSON a moment ago.
-		annotations[component.KubeVirtPatch] = string(text)
+		annotations[component.KubeVirtPatch] = jsontree.Text(slices.Delete(operations, i, i+1))
 	}
 }

@@ -16,7 +16,9 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 // NotServedError says that the cluster does not have a kind, and so has no object of it.
@@ -29,6 +31,14 @@ func (e NotServedError) Error() string {
 // IsNotServed reports whether err is a NotServedError.
 func IsNotServed(err error) bool { return errors.As(err, &NotServedError{}) }
 
+// IgnoreNotServed returns any other error.
+func IgnoreNotServed(err error) error {
+	if IsNotServed(err) {
+		return nil
+	}
+	return err
+}
+
 // Cache is the set of stores for one cluster. A query is watched from the first time that it is read, and a custom
 // kind only while its CRD exists. So what is watched follows from what is read.
 type Cache struct {
@@ -37,8 +47,8 @@ type Cache struct {
 	// REST reaches what the other two cannot, by path.
 	REST rest.Interface
 
-	// spawn runs a store in the background, for as long as the cache lives or until it is cancelled.
-	spawn func(run func(context.Context)) context.CancelFunc
+	// Spawn runs something in the background, for as long as the cache lives or until it is cancelled.
+	Spawn func(run func(context.Context)) context.CancelFunc
 	crds  *Metadata
 	// discovered maps a GroupVersionKind to its Kind.
 	discovered sync.Map
@@ -70,14 +80,14 @@ func NewCache(ctx context.Context, config *rest.Config) (*Cache, error) {
 	if c.REST, err = rest.UnversionedRESTClientForConfigAndClient(dynamic.ConfigFor(config), client); err != nil {
 		return nil, err
 	}
-	c.spawn = func(run func(context.Context)) context.CancelFunc {
+	c.Spawn = func(run func(context.Context)) context.CancelFunc {
 		ctx, stop := context.WithCancel(ctx)
 		go run(ctx)
 		return stop
 	}
 	c.crds = newMetadata(c.Metadata, Query{Kind: kinds.CustomResourceDefinition},
 		Hooks[*metav1.PartialObjectMetadata]{Trim: trimCRD, Changed: c.crdsChanged})
-	c.spawn(c.crds.Run)
+	c.Spawn(c.crds.Run)
 	return c, nil
 }
 
@@ -133,12 +143,21 @@ func (c *Cache) Objects(ctx context.Context, query Query) (*Objects, error) {
 // Get watches one object by name and returns it, or nil if it or its kind does not exist.
 func (c *Cache) Get(ctx context.Context, kind kinds.Kind, namespace, name string) (*unstructured.Unstructured, error) {
 	store, err := c.Objects(ctx, Query{Kind: kind, Namespace: namespace, Name: name})
-	if IsNotServed(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, IgnoreNotServed(err)
 	}
 	return store.Get(namespace, name), nil
+}
+
+// HyperConverged returns the one that the operator of a namespace serves, or nil. Its readers all share one watch.
+func (c *Cache) HyperConverged(ctx context.Context, namespace string) (jsontree.Object, error) {
+	store, err := c.Objects(ctx, Query{Kind: kinds.HyperConverged})
+	if err != nil {
+		return nil, err
+	} else if live := store.Get(namespace, hcov1.Name); live != nil {
+		return live.Object, nil
+	}
+	return nil, nil
 }
 
 // Forget ends the watch for a query that will not be read again.
@@ -156,12 +175,12 @@ func (c *Cache) Forget(query Query) {
 func (c *Cache) StartMetadata(query Query, hooks Hooks[*metav1.PartialObjectMetadata]) (*Metadata, context.CancelFunc) {
 	hooks.Changed = c.announcerOf(query.Kind)
 	store := newMetadata(c.Metadata, query, hooks)
-	return store, c.spawn(store.Run)
+	return store, c.Spawn(store.Run)
 }
 
 // Client returns an uncached client for a kind.
 func (c *Cache) Client(kind kinds.Kind, namespace string) dynamic.ResourceInterface {
-	return c.Dynamic.Resource(kind.Resource()).Namespace(kind.Scope(namespace))
+	return kind.Client(c.Dynamic, namespace)
 }
 
 // ensure returns the query's store, started if need be, or nil if its CRD is missing.
@@ -176,7 +195,7 @@ func (c *Cache) ensure(query Query) *Objects {
 		return nil
 	}
 	store := NewObjects(c.Dynamic, query, Hooks[*unstructured.Unstructured]{Changed: c.announcerOf(query.Kind)})
-	c.watches[query] = running{store: store, crd: crd, stop: c.spawn(store.Run)}
+	c.watches[query] = running{store: store, crd: crd, stop: c.Spawn(store.Run)}
 	return store
 }
 

@@ -38,7 +38,7 @@ type Metadata = Store[*metav1.PartialObjectMetadata]
 
 // NewObjects returns a store of whole objects. It is empty until it runs.
 func NewObjects(client dynamic.Interface, query Query, hooks Hooks[*unstructured.Unstructured]) *Objects {
-	return newStore(query, hooks, &unstructured.Unstructured{}, query.resource(client))
+	return newStore(query, hooks, &unstructured.Unstructured{}, query.Kind.Client(client, query.Namespace))
 }
 
 // newMetadata returns a store that asks the API server for metadata only. It is empty until it runs.
@@ -49,7 +49,7 @@ func newMetadata(client metadata.Interface, query Query, hooks Hooks[*metav1.Par
 
 // List asks the API server, past any cache, for the objects that a query selects.
 func List(ctx context.Context, client dynamic.Interface, query Query) ([]*unstructured.Unstructured, error) {
-	list, err := query.resource(client).List(ctx, query.narrow(metav1.ListOptions{}))
+	list, err := query.Kind.Client(client, query.Namespace).List(ctx, query.narrow(metav1.ListOptions{}))
 	if err != nil {
 		return nil, fmt.Errorf("listing %s: %w", query.Kind.Plural, err)
 	}
@@ -58,10 +58,6 @@ func List(ctx context.Context, client dynamic.Interface, query Query) ([]*unstru
 		objects[i] = &list.Items[i]
 	}
 	return objects, nil
-}
-
-func (q Query) resource(client dynamic.Interface) dynamic.ResourceInterface {
-	return client.Resource(q.Kind.Resource()).Namespace(q.Kind.Scope(q.Namespace))
 }
 
 type source[L runtime.Object] interface {

@@ -9,9 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/custody"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/placeholder"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -40,21 +42,15 @@ type Settings struct {
 	Values map[string]string
 }
 
-// ownPriorityClass is KubeVirt's, which exists before any release and outlives them all.
-const ownPriorityClass = "kubevirt-cluster-critical"
-
 // Generate makes a release concrete. It is pure, and leaves the release as it is.
 func Generate(release Release, settings Settings) (*Strategy, error) {
-	objects := make([]*unstructured.Unstructured, len(release.Objects))
-	for i, object := range release.Objects {
-		objects[i] = object.DeepCopy()
-		jsontree.DropNulls(objects[i].Object)
-		delete(objects[i].Object, "status")
-		if settings.Values == nil {
-			continue
-		} else if err := placeholder.Fill(objects[i].Object, settings.Values); err != nil {
-			return nil, fmt.Errorf("%s: %w", apply.Describe(object), err)
-		}
+	objects, err := placeholder.Filled(release.Objects, settings.Values)
+	if err != nil {
+		return nil, err
+	}
+	for _, object := range objects {
+		jsontree.DropNulls(object.Object)
+		delete(object.Object, "status")
 	}
 	operator := slices.IndexFunc(objects, func(object *unstructured.Unstructured) bool {
 		return is(object, kinds.Deployment) && object.GetName() == release.Deployment
@@ -78,7 +74,7 @@ func Generate(release Release, settings Settings) (*Strategy, error) {
 		case is(object, kinds.Namespace) && object.GetName() == settings.Namespace:
 			maps.Copy(c.NamespaceLabels, object.GetLabels())
 			continue
-		case is(object, kinds.PriorityClass) && object.GetName() == ownPriorityClass,
+		case is(object, kinds.PriorityClass) && object.GetName() == self.PriorityClass,
 			object.GroupVersionKind().Group == kinds.ServiceMonitor.Group && !settings.Monitoring:
 			continue
 		case is(object, kinds.CustomResourceDefinition):
@@ -88,7 +84,7 @@ func Generate(release Release, settings Settings) (*Strategy, error) {
 				return nil, fmt.Errorf("%s: %w", apply.Describe(object), err)
 			}
 		}
-		setEntry(object, "labels", OperatorLabel, release.Component)
+		jsontree.Label(object.Object, custody.Label, release.Component)
 		text, err := json.Marshal(object.Object)
 		if err != nil {
 			return nil, err
@@ -118,14 +114,4 @@ func is(object *unstructured.Unstructured, anyOf ...kinds.Kind) bool {
 
 func isWorkload(object *unstructured.Unstructured) bool {
 	return is(object, kinds.Deployment, kinds.DaemonSet)
-}
-
-// setEntry sets a label or an annotation.
-func setEntry(object *unstructured.Unstructured, field, key, value string) {
-	entries := jsontree.Get[jsontree.Object](object.Object, "metadata."+field)
-	if entries == nil {
-		entries = jsontree.Object{}
-		jsontree.Set(object.Object, "metadata."+field, entries)
-	}
-	entries[key] = value
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/custody"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
@@ -19,7 +20,7 @@ type installation struct {
 	component, namespace string
 }
 
-func (i installation) owner() string { return i.component + "-operator" }
+func (i installation) owner() string { return custody.Owner(i.component) }
 
 // usualKinds are searched whatever the strategies say: those can be lost, and an adopted operator has none.
 var usualKinds = []kinds.Kind{
@@ -89,24 +90,4 @@ func DeleteAll(ctx context.Context, w apply.Writer, component, namespace string,
 	}
 	results, err := i.deleteByStage(ctx, existing)
 	return Progress{Waiting: apply.Describe(existing[len(existing)-1]) + " is being deleted", Results: results}, err
-}
-
-// Adopt takes over an operator that someone else installed, without restarting it. Objects are entered as they are,
-// to be brought in line by the first SyncAll or removed by DeleteAll. Workloads go last, so that a marked one shows
-// that the rest is done.
-func Adopt(ctx context.Context, w apply.Writer, component string, objects ...*unstructured.Unstructured) ([]apply.Result, error) {
-	i := installation{Writer: w, component: component}
-	var results []apply.Result
-	for _, workloadsTurn := range []bool{false, true} {
-		for _, live := range objects {
-			if isWorkload(live) != workloadsTurn {
-				continue
-			}
-			result, err := w.Adopt(ctx, i.owner(), live, map[string]string{OperatorLabel: component})
-			if results = append(results, result); err != nil {
-				return results, err
-			}
-		}
-	}
-	return results, nil
 }

@@ -8,16 +8,18 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/custody"
 	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/mirror"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
 // tailor gives a workload's pods the cluster's settings.
 func tailor(workload *unstructured.Unstructured, version string, settings Settings) error {
-	setEntry(workload, "annotations", VersionAnnotation, version)
-	pod := jsontree.Get[jsontree.Object](workload.Object, "spec.template.spec")
+	jsontree.Annotate(workload.Object, custody.VersionAnnotation, version)
+	pod := podspec.Of(workload)
 	if pod == nil {
 		return errors.New("it has no spec.template.spec")
 	}
@@ -28,7 +30,7 @@ func tailor(workload *unstructured.Unstructured, version string, settings Settin
 		return mirror.Image(image, settings.Mirrors)
 	}
 	proxied, choosesProxied := workload.GetAnnotations()["config.openshift.io/inject-proxy"]
-	for _, container := range slices.Concat(jsontree.Objects(pod, "initContainers"), jsontree.Objects(pod, "containers")) {
+	for _, container := range podspec.AllContainers(workload) {
 		container["image"] = mirrored(jsontree.Get[string](container, "image"))
 		for _, variable := range jsontree.Objects(container, "env") {
 			switch name, value := jsontree.Get[string](variable, "name"), jsontree.Get[string](variable, "value"); {
@@ -105,16 +107,14 @@ func place(pod jsontree.Object, settings Settings) error {
 			pod[field] = placement[field]
 		}
 	}
-	if tolerations := jsontree.Get[[]any](placement, "tolerations"); tolerations != nil {
-		pod["tolerations"] = append(jsontree.Get[[]any](pod, "tolerations"), tolerations...)
-	}
+	jsontree.Append(pod, "tolerations", jsontree.Get[[]any](placement, "tolerations")...)
 	return nil
 }
 
 func requiresControlPlane(nodeAffinity jsontree.Object) bool {
 	for _, term := range jsontree.Objects(nodeAffinity, requiredNodes+".nodeSelectorTerms") {
 		for _, expression := range jsontree.Objects(term, "matchExpressions") {
-			if expression["key"] == "node-role.kubernetes.io/control-plane" && expression["operator"] == "Exists" {
+			if expression["key"] == facts.ControlPlaneLabel && expression["operator"] == "Exists" {
 				return true
 			}
 		}

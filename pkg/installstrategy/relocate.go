@@ -12,8 +12,6 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/servingcert"
 )
 
-const certManagerInjection = "cert-manager.io/inject-ca-from"
-
 // relocation moves a release out of its own namespace. It goes by field: the same word is also part of names, short
 // names and images.
 type relocation struct{ from, to string }
@@ -35,15 +33,15 @@ func (r relocation) apply(object *unstructured.Unstructured) {
 	case isKnown, object.GetNamespace() != "": // The scope of any other kind is known only to the cluster.
 		r.move(jsontree.Get[jsontree.Object](object.Object, "metadata"))
 	}
-	if namespace, name, _ := strings.Cut(object.GetAnnotations()[certManagerInjection], "/"); name != "" && namespace == r.from {
-		setEntry(object, "annotations", certManagerInjection, r.to+"/"+name)
+	if namespace, name, _ := strings.Cut(object.GetAnnotations()[servingcert.CertManagerTrustAnnotation], "/"); name != "" && namespace == r.from {
+		jsontree.Annotate(object.Object, servingcert.CertManagerTrustAnnotation, r.to+"/"+name)
 	}
 
 	switch {
 	case is(object, kinds.Namespace) && object.GetName() == r.from:
 		object.SetName(r.to)
 		if object.GetLabels()["name"] == r.from {
-			setEntry(object, "labels", "name", r.to)
+			jsontree.Label(object.Object, "name", r.to)
 		}
 	case is(object, kinds.RoleBinding, kinds.ClusterRoleBinding):
 		for _, subject := range jsontree.Objects(object.Object, "subjects") {
@@ -89,9 +87,9 @@ func withOurCertificates(objects []*unstructured.Unstructured) []*unstructured.U
 		objects[i] = servingcert.Secret(namespace, name, hosts...)
 	}
 	for _, object := range objects {
-		if secret := secrets[object.GetAnnotations()[certManagerInjection]]; secret != "" {
-			unstructured.RemoveNestedField(object.Object, "metadata", "annotations", certManagerInjection)
-			setEntry(object, "annotations", servingcert.TrustAnnotation, secret)
+		if secret := secrets[object.GetAnnotations()[servingcert.CertManagerTrustAnnotation]]; secret != "" {
+			unstructured.RemoveNestedField(object.Object, "metadata", "annotations", servingcert.CertManagerTrustAnnotation)
+			jsontree.Annotate(object.Object, servingcert.TrustAnnotation, secret)
 		}
 	}
 	return slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool { return is(object, kinds.Issuer) })

@@ -16,10 +16,6 @@ import (
 const (
 	// Label marks the ConfigMap of a strategy. Its value is the component.
 	Label = "hco.kubevirt.io/install-strategy"
-	// OperatorLabel marks each object that a strategy installs. Its value is the component.
-	OperatorLabel = "hco.kubevirt.io/operator-of"
-	// VersionAnnotation holds, on a Deployment or a DaemonSet, the version of the release that it came from.
-	VersionAnnotation = "hco.kubevirt.io/release"
 
 	format = 1
 )

@@ -8,12 +8,14 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/recheck"
 	"github.com/hyperconverged-operator/hyperconverged/internal/servingcert"
+	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
 
 // Progress is how far one call got.
@@ -51,6 +53,12 @@ func stageOf(object *unstructured.Unstructured) stage {
 		return webhooks
 	}
 	return support
+}
+
+// Connect returns what SyncAll and DeleteAll reach a cluster through. It watches what they read, until ctx ends.
+func Connect(ctx context.Context, config *rest.Config) (apply.Writer, error) {
+	cache, err := watch.NewCache(ctx, config)
+	return apply.Writer{Cache: cache}, err
 }
 
 // SyncAll takes a cluster as far from previous, which may be nil, towards target as it can without waiting. Call it

@@ -3,8 +3,8 @@ package installstrategy
 import (
 	"fmt"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
 	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 )
 
@@ -15,10 +15,9 @@ func (r Release) CheckVersion() error {
 		if !is(object, kinds.Deployment) || object.GetName() != r.Deployment {
 			continue
 		}
-		for _, container := range jsontree.Objects(object.Object, "spec.template.spec.containers") {
-			for _, variable := range jsontree.Objects(container, "env") {
-				name, own := jsontree.Get[string](variable, "name"), jsontree.Get[string](variable, "value")
-				if (name == "OPERATOR_VERSION" || name == "KUBEVIRT_VERSION") && skew.IsVersion(own) && skew.Compare(own, r.Version) != 0 {
+		for _, container := range podspec.Containers(object) {
+			for _, name := range []string{"OPERATOR_VERSION", "KUBEVIRT_VERSION"} {
+				if own := podspec.Env(container)[name]; skew.IsVersion(own) && skew.Compare(own, r.Version) != 0 {
 					return fmt.Errorf("its operator has %s %s, not %s", name, own, r.Version)
 				}
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -51,7 +52,7 @@ func renderAAQ(in component.Input) (any, error) {
 	spec := aaqSpec{
 		controllerSpec:    controller,
 		placements:        newPlacements(in),
-		PriorityClass:     priorityClassName,
+		PriorityClass:     self.PriorityClass,
 		CertConfig:        in.Spec.Security.CertConfig,
 		NamespaceSelector: quota.NamespaceSelector,
 	}

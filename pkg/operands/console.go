@@ -15,6 +15,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
 	"github.com/hyperconverged-operator/hyperconverged/internal/tlsprofile"
 )
 
@@ -69,7 +70,8 @@ func dropItems(object *unstructured.Unstructured, path string, isOurs func(any) 
 func renderConsole(in component.Input) ([]*unstructured.Unstructured, error) {
 	profile, profileErr := in.TLSProfile()
 	settings := tlsprofile.Resolve(profile)
-	values := with(images(in, pluginImage, proxyImage), "NGINX_TLS", nginxTLS(settings))
+	values := images(in, pluginImage, proxyImage)
+	values["NGINX_TLS"] = nginxTLS(settings)
 	objects, err := consoleManifests.fill(in, values)
 	if err := errors.Join(err, profileErr, in.Cluster.IPStack.Err); err != nil {
 		return nil, err
@@ -86,7 +88,7 @@ func renderConsole(in component.Input) ([]*unstructured.Unstructured, error) {
 	proxy.addArgs(numericTLSFlags(settings)...)
 	// nginx reads its file only at start. The usual profile leaves no mark, so that a takeover restarts no pod.
 	if usual := tlsprofile.Resolve(tlsprofile.Effective(nil, nil)); nginxTLS(settings) != nginxTLS(usual) {
-		plugin.setMetadata("annotations", "hco.kubevirt.io/tls-profile", jsontree.Digest(settings))
+		podspec.Annotate(plugin.workload, "hco.kubevirt.io/tls-profile", jsontree.Digest(settings))
 	}
 	infra := in.Spec.Deployment.NodePlacements.Infra
 	return objects, errors.Join(plugin.place(infra), proxy.place(infra))

@@ -19,7 +19,6 @@ import (
 )
 
 const (
-	downloadsName  = "hyperconverged-cluster-cli-download"
 	downloadsImage = "CLI_DOWNLOADS_IMAGE"
 	routesPath     = "status.componentRoutes"
 )
@@ -79,7 +78,7 @@ type downloadsHost struct {
 
 func newDownloadsHost(in component.Input) downloadsHost {
 	ingress := in.Cluster.Ingress.Value
-	label := downloadsName + "-" + in.Namespace
+	label := self.Downloads + "-" + in.Namespace
 	label = strings.TrimRight(label[:min(len(label), validation.DNS1123LabelMaxLength)], "-")
 	host := downloadsHost{usual: label + "." + ingress.Domain}
 	host.current = host.usual
@@ -146,7 +145,7 @@ func putComponentRoute(in component.Input, ingress *unstructured.Unstructured) {
 		"currentHostnames": []string{host.current},
 		"consumingUsers":   []string{"system:serviceaccount:" + in.Namespace + ":" + self.Name},
 		"relatedObjects": []jsontree.Object{
-			{"group": kinds.Route.Group, "resource": kinds.Route.Plural, "namespace": in.Namespace, "name": downloadsName},
+			{"group": kinds.Route.Group, "resource": kinds.Route.Plural, "namespace": in.Namespace, "name": self.Downloads},
 		},
 		"conditions": conditions,
 	}, &route)
@@ -156,7 +155,7 @@ func putComponentRoute(in component.Input, ingress *unstructured.Unstructured) {
 
 func (h downloadsHost) conditions() []metav1.Condition {
 	served := func(conditionType string, status metav1.ConditionStatus) metav1.Condition {
-		return report.Condition(conditionType, status, "AsExpected", "The Route is for "+h.current)
+		return report.Condition(conditionType, status, report.ReasonAsExpected, "The Route is for "+h.current)
 	}
 	degraded := served("Degraded", metav1.ConditionFalse)
 	if h.problem != nil {

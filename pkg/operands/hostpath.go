@@ -82,13 +82,11 @@ func hostPathClasses(in component.Input) ([]*unstructured.Unstructured, error) {
 
 	var classes []*unstructured.Unstructured
 	for _, pool := range pools {
-		class := kinds.StorageClass.Object("", cmp.Or(pool.StorageClassName, "hostpath-"+pool.Name))
-		class.Object["provisioner"], class.Object["parameters"] = hostPathDriver, jsontree.Object{"storagePool": pool.Name}
+		name := cmp.Or(pool.StorageClassName, "hostpath-"+pool.Name)
+		class := component.StorageClass(name, hostPathDriver, jsontree.Object{"storagePool": pool.Name}, valueOf(pool.Default))
 		// A volume is tied to a node, so the scheduler has to choose that first.
 		class.Object["volumeBindingMode"], class.Object["reclaimPolicy"] = "WaitForFirstConsumer", "Delete"
-		if valueOf(pool.Default) {
-			class.SetAnnotations(map[string]string{"storageclass.kubernetes.io/is-default-class": "true"})
-		}
+
 		classes = append(classes, class)
 	}
 	return classes, nil

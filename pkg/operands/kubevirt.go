@@ -10,6 +10,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/settings"
 	"github.com/hyperconverged-operator/hyperconverged/internal/skew"
 	"github.com/hyperconverged-operator/hyperconverged/internal/tlsprofile"
@@ -119,7 +120,7 @@ func renderKubeVirt(in component.Input) (any, error) {
 	configuration, err := newKubeVirtConfiguration(in)
 	spec := kubeVirtSpec{
 		UninstallStrategy:       uninstallStrategy(in),
-		ProductName:             "hyperconverged-cluster",
+		ProductName:             self.Product,
 		ProductComponent:        "compute",
 		ProductVersion:          in.Platform,
 		ServiceMonitorNamespace: in.Namespace,

@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/catalog"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 	"github.com/hyperconverged-operator/hyperconverged/internal/placeholder"
 )
 
@@ -22,7 +22,7 @@ type manifests []*unstructured.Unstructured
 // embedded parses files of the folder manifests. They are part of the program, so a bad one is a panic at start.
 func embedded(names ...string) (all manifests) {
 	for _, name := range names {
-		objects, err := catalog.ReadFile(manifestFiles, "manifests/"+name)
+		objects, err := manifest.Objects(manifest.OpenIn(manifestFiles, "manifests/"+name))
 		if err != nil {
 			panic(err)
 		}
@@ -86,17 +86,4 @@ func (m manifests) named(kind kinds.Kind, name string) *unstructured.Unstructure
 // first returns the first manifest of a kind, which must be there.
 func (m manifests) first(kind kinds.Kind) *unstructured.Unstructured {
 	return m[slices.IndexFunc(m, func(object *unstructured.Unstructured) bool { return object.GetKind() == kind.Kind })]
-}
-
-func annotate(object *unstructured.Unstructured, key, value string) {
-	object.SetAnnotations(with(object.GetAnnotations(), key, value))
-}
-
-// with adds an entry to a map that may be nil.
-func with(entries map[string]string, key, value string) map[string]string {
-	if entries == nil {
-		entries = map[string]string{}
-	}
-	entries[key] = value
-	return entries
 }

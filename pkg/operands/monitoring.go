@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/alerting"
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
@@ -105,7 +106,7 @@ func prometheusAccount(in component.Input) rbacv1.Subject {
 
 func serviceMonitorSpec(in component.Input) jsontree.Object {
 	labels := in.Labels(monitoringRole)
-	delete(labels, "app.kubernetes.io/version")
+	delete(labels, apply.VersionLabel)
 	return jsontree.Object{
 		"selector": jsontree.Object{"matchLabels": labels},
 		"endpoints": []jsontree.Object{{

@@ -7,7 +7,9 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/facts"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -41,9 +43,9 @@ var ownNamespace = component.Component{
 		Named:  component.Named{Kind: kinds.Namespace},
 		NameOf: func(in component.Input) string { return in.Namespace },
 		Put: func(in component.Input, namespace *unstructured.Unstructured) {
-			annotate(namespace, "openshift.io/node-selector", "")
+			jsontree.Annotate(namespace.Object, self.NodeSelectorAnnotation, "")
 			if !in.Env.Monitoring.Disabled {
-				namespace.SetLabels(with(namespace.GetLabels(), "openshift.io/cluster-monitoring", "true"))
+				jsontree.Label(namespace.Object, self.ClusterMonitoringLabel, "true")
 			}
 		},
 	}},
@@ -60,13 +62,13 @@ var deleteGuard = component.Component{
 		NameOf:   func(in component.Input) string { return in.Env.OperatorCondition },
 		Optional: true,
 		Put: func(in component.Input, csv *unstructured.Unstructured) {
-			annotate(csv, disableOperandDelete, strconv.FormatBool(uninstallStrategy(in) != hcov1.RemoveWorkloads))
+			jsontree.Annotate(csv.Object, self.DisableOperandDeleteAnnotation, strconv.FormatBool(uninstallStrategy(in) != hcov1.RemoveWorkloads))
 		},
-		Take: func(_ component.Input, csv *unstructured.Unstructured) { annotate(csv, disableOperandDelete, "true") },
+		Take: func(_ component.Input, csv *unstructured.Unstructured) {
+			jsontree.Annotate(csv.Object, self.DisableOperandDeleteAnnotation, "true")
+		},
 	}},
 }
-
-const disableOperandDelete = "console.openshift.io/disable-operand-delete"
 
 // hostedNodes lets KubeVirt's control plane run on the workers of a cluster whose own control plane is elsewhere.
 var hostedNodes = component.Component{
@@ -90,7 +92,7 @@ var hostedNodes = component.Component{
 			labels := node.GetLabels()
 			_, isWorker := labels[facts.WorkerLabel]
 			if _, isAdmins := labels[facts.HostedControlPlaneLabel]; isWorker && !isAdmins {
-				node.SetLabels(with(labels, facts.HostedControlPlaneLabel, facts.HostedNodeMark))
+				jsontree.Label(node.Object, facts.HostedControlPlaneLabel, facts.HostedNodeMark)
 			}
 		},
 		Take: unlabelNode,

@@ -10,38 +10,26 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/servingcert"
 	"github.com/hyperconverged-operator/hyperconverged/internal/tlsprofile"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
-const roleLabel = "app.kubernetes.io/component"
-
-// pods is the pod template of a Deployment or a DaemonSet that has one container.
+// pods are those of a Deployment or a DaemonSet that has one container.
 type pods struct {
-	template jsontree.Object
+	workload *unstructured.Unstructured
 	role     string
 }
 
 // podsOf gives a workload's pods the standard labels, and returns them for more.
 func podsOf(in component.Input, workload *unstructured.Unstructured, role string) pods {
-	p := pods{jsontree.Get[jsontree.Object](workload.Object, "spec.template"), role}
-	for key, value := range in.Labels(role) {
-		p.setMetadata("labels", key, value)
-	}
-	return p
+	podspec.Label(workload, in.Labels(role))
+	return pods{workload, role}
 }
 
-func (p pods) setMetadata(section, key, value string) {
-	_ = unstructured.SetNestedField(p.template, value, "metadata", section, key) // Our manifests have maps there.
-}
-
-func (p pods) addArgs(args ...string) {
-	container := jsontree.Objects(p.template, "spec.containers")[0]
-	for _, arg := range args {
-		container["args"] = append(jsontree.Get[[]any](container, "args"), arg)
-	}
-}
+func (p pods) addArgs(args ...string) { podspec.AddArgs(p.workload, args...) }
 
 // place applies a placement, which may be nil. Without an affinity of its own, the pods avoid each other's nodes.
 func (p pods) place(own *hcov1.NodePlacement) error {
@@ -51,12 +39,12 @@ func (p pods) place(own *hcov1.NodePlacement) error {
 			PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
 				Weight: 90,
 				PodAffinityTerm: corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{
-					MatchExpressions: []metav1.LabelSelectorRequirement{{Key: roleLabel, Operator: metav1.LabelSelectorOpIn, Values: []string{p.role}}},
+					MatchExpressions: []metav1.LabelSelectorRequirement{{Key: self.RoleLabel, Operator: metav1.LabelSelectorOpIn, Values: []string{p.role}}},
 				}},
 			}},
 		}}
 	}
-	spec := jsontree.Get[jsontree.Object](p.template, "spec")
+	spec := podspec.Of(p.workload)
 	return jsontree.Convert(placement, &spec) // Decoding into a map keeps its other members.
 }
 
@@ -88,10 +76,10 @@ func tlsFlags(in component.Input, dashes string) ([]string, error) {
 func (m manifests) withCertificate(in component.Input, secret string) manifests {
 	service, webhook := m.first(kinds.Service), m.first(kinds.MutatingWebhookConfiguration)
 	if in.Cluster.OpenShift {
-		annotate(service, "service.beta.openshift.io/serving-cert-secret-name", secret)
-		annotate(webhook, "service.beta.openshift.io/inject-cabundle", "true")
+		jsontree.Annotate(service.Object, "service.beta.openshift.io/serving-cert-secret-name", secret)
+		jsontree.Annotate(webhook.Object, servingcert.OpenShiftTrustAnnotation, "true")
 		return m
 	}
-	annotate(webhook, servingcert.TrustAnnotation, in.Namespace+"/"+secret)
+	jsontree.Annotate(webhook.Object, servingcert.TrustAnnotation, in.Namespace+"/"+secret)
 	return append(manifests{servingcert.Secret(in.Namespace, secret, service.GetName()+"."+in.Namespace+".svc")}, m...)
 }

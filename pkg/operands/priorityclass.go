@@ -5,9 +5,8 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/self"
 )
-
-const priorityClassName = "kubevirt-cluster-critical"
 
 // priorityClass stands on its own, since the operands' operators cannot start without it.
 var priorityClass = component.Component{
@@ -16,7 +15,7 @@ var priorityClass = component.Component{
 	Standing: true,
 	Places:   component.Here(kinds.PriorityClass),
 	Objects: func(component.Input) ([]*unstructured.Unstructured, error) {
-		class := kinds.PriorityClass.Object("", priorityClassName)
+		class := kinds.PriorityClass.Object("", self.PriorityClass)
 		class.Object["value"] = int64(1_000_000_000)
 		class.Object["globalDefault"] = false
 		class.Object["description"] = "For the pods that keep the virtualization platform running, and for no others."

@@ -136,7 +136,7 @@ func fullSpec(t *testing.T) (object jsontree.Object) {
 	spec.Security.TLSSecurityProfile.Custom.MinTLSVersion = hcov1.VersionTLS13
 	for _, gate := range featuregate.All() {
 		state := hcov1.FeatureGateEnabled
-		if gate.Default() {
+		if gate.Default {
 			state = hcov1.FeatureGateDisabled
 		}
 		spec.FeatureGates = append(spec.FeatureGates, hcov1.FeatureGate{Name: gate.Name, State: state})

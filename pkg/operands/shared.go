@@ -4,6 +4,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/featuregate"
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
@@ -14,7 +15,7 @@ const (
 	readsInfra      = "spec.deployment.nodePlacements.infra"
 	readsWorkload   = "spec.deployment.nodePlacements.workload"
 	readsUninstall  = "spec.deployment.uninstallStrategy"
-	readsGates      = "spec.featureGates"
+	readsGates      = featuregate.Path
 )
 
 // needsCore is the Needs of a component that builds on KubeVirt and CDI.

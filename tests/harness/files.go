@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 )
 
 // Root returns the project's folder.
@@ -53,7 +53,7 @@ func ReadFile(t testing.TB, path string) string {
 // ReadCRDs returns the CRDs in a folder.
 func ReadCRDs(t testing.TB, folder fs.FS) []*apiextensionsv1.CustomResourceDefinition {
 	t.Helper()
-	crds, err := controlplane.ReadCRDs(folder)
+	crds, err := manifest.CRDs(folder)
 	Check(t, err)
 	return crds
 }

@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
@@ -69,7 +68,7 @@ func TestDiff(t *testing.T) {
 	})
 	t.Run("a remove that upstream ignored", func(t *testing.T) {
 		file := header + "  annotations:\n    kubevirt.kubevirt.io/jsonpatch: '" + `[{"op": "remove", "path": "/spec/configuration/seccompConfiguration"}]` + "'\n"
-		c.Patch(t, h.Operand("kubevirt"), "metadata: {annotations: {"+apply.RecordAnnotation+": null}}")
+		c.Patch(t, h.Operand("kubevirt"), "metadata: {annotations: {hco.kubevirt.io/applied: null}}")
 		u.run(t, file, "diff -f -", 1, `operation 1 (remove "/spec/configuration/seccompConfiguration")`, "would begin to act")
 	})
 }

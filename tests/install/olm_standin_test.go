@@ -19,7 +19,6 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
-	"github.com/hyperconverged-operator/hyperconverged/internal/olm"
 	"github.com/hyperconverged-operator/hyperconverged/internal/pki"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
 )
@@ -77,10 +76,10 @@ func (o olmStandIn) installCSV(name string) map[string]string {
 		o.grant(kinds.ClusterRole, kinds.ClusterRoleBinding, fmt.Sprint(name, "-", i), permissions.ServiceAccountName, permissions.Rules...)
 	}
 	o.grant(kinds.Role, kinds.RoleBinding, name, account, rbacv1.PolicyRule{
-		APIGroups: []string{olm.OperatorCondition.Group}, Resources: []string{olm.OperatorCondition.Plural},
+		APIGroups: []string{kinds.OperatorCondition.Group}, Resources: []string{kinds.OperatorCondition.Plural},
 		ResourceNames: []string{name}, Verbs: []string{"get", "update", "patch"},
 	})
-	o.make(olm.OperatorCondition, name, jsontree.Object{"spec": jsontree.Object{}})
+	o.make(kinds.OperatorCondition, name, jsontree.Object{"spec": jsontree.Object{}})
 
 	service := deployment.Name + "-service"
 	ca := o.issueCertificate(service)
@@ -108,7 +107,7 @@ func (o olmStandIn) issueCertificate(service string) (ca []byte) {
 	policy := pki.Policy{Name: "olm", Hosts: []string{service + "." + h.Namespace + ".svc"}, CA: lifetime, Leaf: lifetime}
 	set, _, err := pki.Set{}.Renew(policy, time.Now(), nil)
 	h.Check(o, err)
-	certificate, key := set.Encode()[pki.CertificateKey], set.Encode()[pki.PrivateKeyKey]
+	certificate, key := set.Encode()["tls.crt"], set.Encode()["tls.key"]
 	o.make(kinds.Secret, service+"-cert", jsontree.Object{"data": map[string][]byte{"tls.crt": certificate, "tls.key": key, "olmCAKey": set.Bundle()}})
 	h.Check(o, os.WriteFile(filepath.Join(o.mount, "apiserver.key"), key, 0o600))
 	h.Check(o, os.WriteFile(filepath.Join(o.mount, "apiserver.crt"), certificate, 0o600))

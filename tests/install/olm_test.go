@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
-	"github.com/hyperconverged-operator/hyperconverged/internal/olm"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
 )
@@ -26,7 +26,7 @@ func TestOLM(t *testing.T) {
 	stopStandIns := c.RunStandIns(t, standin.Options{Versions: map[string]string{"KubeVirt": "v1.8.4"}})
 	awaitUpgradeable := func(csv, want string) {
 		t.Helper()
-		c.Await(t, olm.OperatorCondition.Object(h.Namespace, csv), func(live *unstructured.Unstructured) error {
+		c.Await(t, kinds.OperatorCondition.Object(h.Namespace, csv), func(live *unstructured.Unstructured) error {
 			return h.Contains(fmt.Sprint(jsontree.Get[any](live.Object, "spec.conditions")), "type:Upgradeable", "status:"+want)
 		})
 	}

@@ -16,9 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
-	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/manifest"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
 )
 
@@ -31,7 +31,7 @@ type recording struct {
 }
 
 func startRecording(t *testing.T) *recording {
-	crds, err := controlplane.ReadCRDs(os.DirFS(h.Recorded(t, "openshift", "crds")))
+	crds, err := manifest.CRDs(os.DirFS(h.Recorded(t, "openshift", "crds")))
 	h.Check(t, err)
 	r := &recording{Cluster: h.Start(t, h.Options{RealCRDs: true, CRDs: crds}), env: h.ReadEnv(t, h.Recorded(t, "openshift", "env.yaml"))}
 	r.SetNodes(t, read(t, "nodes.yaml")...)

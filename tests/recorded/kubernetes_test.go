@@ -75,7 +75,7 @@ func sameAsRecorded(t *testing.T, c *h.Cluster, expected []*unstructured.Unstruc
 		case (live != nil) != (i >= 0):
 			differences = append(differences, fmt.Errorf("%s: exists: %t, recorded: %t", component, live != nil, i >= 0))
 		case live != nil:
-			unstructured.RemoveNestedField(live.Object, "metadata", "annotations", apply.RecordAnnotation)
+			unstructured.RemoveNestedField(live.Object, "metadata", "annotations", "hco.kubevirt.io/applied")
 			differences = append(differences, h.Equal(essence(live), essence(expected[i])), h.Equal(len(live.GetOwnerReferences()), 0))
 		}
 	}

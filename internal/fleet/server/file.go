@@ -3,7 +3,6 @@ package server
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -153,7 +152,7 @@ func replyOf[T any](c *checker, list *protocol.List, path string, items []T) rep
 }
 
 func newReply[T any](items []T) reply {
-	body, _ := json.Marshal(append([]T{}, items...)) // Strings always marshal, and no items are [], not null.
+	body := []byte(jsontree.Text(append([]T{}, items...))) // No items are [], not null.
 	return reply{body: body, tag: fmt.Sprintf(`"%x"`, sha256.Sum256(body))}
 }
 

@@ -17,3 +17,13 @@ func Grant(roleKind, bindingKind kinds.Kind, namespace, name string, to rbacv1.S
 	binding.Object["roleRef"] = jsontree.Object{"apiGroup": rbacv1.GroupName, "kind": roleKind.Kind, "name": name}
 	return []*unstructured.Unstructured{role, binding}, err
 }
+
+// StorageClass returns a class of a CSI driver.
+func StorageClass(name, csiDriver string, parameters jsontree.Object, isDefault bool) *unstructured.Unstructured {
+	class := kinds.StorageClass.Object("", name)
+	class.Object["provisioner"], class.Object["parameters"] = csiDriver, parameters
+	if isDefault {
+		class.SetAnnotations(map[string]string{"storageclass.kubernetes.io/is-default-class": "true"})
+	}
+	return class
+}

@@ -1,0 +1,84 @@
+// Package custody marks the objects of an operand's operator as ours, and keeps its running pods' rights while they
+// change hands. Install strategies, the installer and the takeover from OLM share it.
+package custody
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/podspec"
+)
+
+const (
+	// Label marks each object of an operator. Its value is the component.
+	Label = "hco.kubevirt.io/operator-of"
+	// VersionAnnotation holds, on a Deployment or a DaemonSet, the version of the release that it came from.
+	VersionAnnotation = "hco.kubevirt.io/release"
+)
+
+// Owner returns the name of the inventory of a component's operator.
+func Owner(component string) string { return component + "-operator" }
+
+// Adopt takes over an operator that someone else installed, without restarting it. Objects are entered as they are,
+// to be brought in line by the first SyncAll or removed by DeleteAll. Workloads go last, so that a marked one shows
+// that the rest is done.
+func Adopt(ctx context.Context, w apply.Writer, component string, objects ...*unstructured.Unstructured) ([]apply.Result, error) {
+	var results []apply.Result
+	for _, workloadsTurn := range []bool{false, true} {
+		for _, live := range objects {
+			if (podspec.Of(live) != nil) != workloadsTurn {
+				continue
+			}
+			result, err := w.Adopt(ctx, Owner(component), live, map[string]string{Label: component})
+			if results = append(results, result); err != nil {
+				return results, err
+			}
+		}
+	}
+	return results, nil
+}
+
+// RoleOf returns an empty object that names a binding's role.
+func RoleOf(binding *unstructured.Unstructured) *unstructured.Unstructured {
+	kind := kinds.ClusterRole
+	if jsontree.Get[string](binding.Object, "roleRef.kind") == kinds.Role.Kind {
+		kind = kinds.Role
+	}
+	return kind.Object(binding.GetNamespace(), jsontree.Get[string](binding.Object, "roleRef.name"))
+}
+
+// CopyRights grants what a binding grants once more, until a SyncAll of the component completes. With a role, the
+// copy refers to a copy of that. The names follow from the content, so a second call adds nothing.
+func CopyRights(ctx context.Context, w apply.Writer, component string, binding, role *unstructured.Unstructured) error {
+	var copies []*unstructured.Unstructured
+	if role != nil {
+		copies = append(copies, copyOf(role, component, "rules"))
+		binding = binding.DeepCopy()
+		jsontree.Set(binding.Object, "roleRef.name", copies[0].GetName())
+	}
+	for _, object := range append(copies, copyOf(binding, component, "roleRef", "subjects")) {
+		if _, err := w.Apply(ctx, Owner(component), object); err != nil {
+			return fmt.Errorf("keeping the rights of the running pods: %w", err)
+		}
+	}
+	return nil
+}
+
+func copyOf(live *unstructured.Unstructured, component string, fields ...string) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{Object: jsontree.Object{}}
+	for _, field := range fields {
+		if value := live.Object[field]; value != nil {
+			object.Object[field] = value
+		}
+	}
+	object.SetName(fmt.Sprintf("%.200s-kept-%.10s", live.GetName(), jsontree.Digest(object.Object)))
+	object.SetGroupVersionKind(live.GroupVersionKind())
+	object.SetNamespace(live.GetNamespace())
+	object.SetLabels(map[string]string{Label: component})
+	return object
+}
