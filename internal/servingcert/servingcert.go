@@ -25,9 +25,10 @@ const (
 	hostsAnnotation = "hco.kubevirt.io/serving-certificate-for"
 	// TrustAnnotation marks a webhook configuration, with the NAMESPACE/NAME of the Secret whose CAs it is to trust.
 	TrustAnnotation = "hco.kubevirt.io/inject-ca-from"
-	// CertManagerTrustAnnotation and OpenShiftTrustAnnotation ask the same of other controllers.
+	// CertManagerTrustAnnotation asks the same of cert-manager.
 	CertManagerTrustAnnotation = "cert-manager.io/inject-ca-from"
-	OpenShiftTrustAnnotation   = "service.beta.openshift.io/inject-cabundle"
+	// OpenShiftTrustAnnotation asks for the CA of OpenShift's service certificates.
+	OpenShiftTrustAnnotation = "service.beta.openshift.io/inject-cabundle"
 )
 
 var (
