@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -20,6 +21,8 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/cli"
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
+	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree/treetest"
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
 	"github.com/hyperconverged-operator/hyperconverged/pkg/operands"
@@ -70,10 +73,8 @@ func TestStorms(t *testing.T) {
 func (s *storm) run(happened *tally) {
 	t := s.T
 	s.stopStandIns = s.RunStandIns(t, standin.Options{})
-	vm, foreign := kinds.VirtualMachine.Object("default", "db"), kinds.ConfigMap.Object(h.Namespace, foreignName)
-	foreign.SetLabels(map[string]string{"app": h.HC().GetName(), apply.ManagedByLabel: apply.FieldManager})
-	disk := kinds.DataVolume.Object("default", "disk")
-	s.Create(t, vm, disk, foreign)
+	vm, disk := kinds.VirtualMachine.Object("default", "db"), kinds.DataVolume.Object("default", "disk")
+	s.Create(t, append(foreignObjects(t), vm, disk)...)
 	s.webhooks = [2]string{h.FreeAddress(t), h.FreeAddress(t)}
 	s.startReplica(0)
 	s.startReplica(1)
@@ -113,6 +114,22 @@ func (s *storm) run(happened *tally) {
 	s.uninstall(vm, disk)
 }
 
+// foreignObjects have our labels, and are of the kinds that a component or an operator is pruned in.
+func foreignObjects(t *testing.T) (objects []*unstructured.Unstructured) {
+	for kind, fields := range map[kinds.Kind]string{
+		kinds.ConfigMap: "{}", kinds.Secret: "{}", kinds.ServiceAccount: "{}", kinds.Role: "{}", kinds.ClusterRole: "{}",
+		kinds.MutatingWebhookConfiguration: "{}", kinds.PodDisruptionBudget: "{}",
+		kinds.PriorityClass: "value: 1", kinds.StorageClass: "provisioner: example.org", kinds.Service: "spec: {clusterIP: None}",
+		kinds.Deployment: "spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}",
+	} {
+		object := kind.Object(h.Namespace, foreignName)
+		maps.Copy(object.Object, treetest.Parse(t, fields))
+		object.SetLabels(apply.Labels("compute", config.DefaultPlatformVersion))
+		objects = append(objects, object)
+	}
+	return objects
+}
+
 // take repeats a step for as long as our webhooks fail it, as they do while a replica starts. It can still come to
 // nothing, such as a hand edit of an operand that is gone.
 func (s *storm) take(next step) (err error) {
@@ -137,7 +154,11 @@ func (s *storm) startReplica(i int) {
 
 func (s *storm) nextMark() string {
 	s.mark++
-	return fmt.Sprintf("spec: {virtualization: {liveMigrationConfig: {parallelMigrationsPerCluster: %d}}}", s.mark)
+	patch := jsontree.Object{}
+	for _, mark := range marks {
+		jsontree.Set(patch, mark.asked, s.mark)
+	}
+	return jsontree.Text(patch)
 }
 
 func (s *storm) compareWithRender() error {

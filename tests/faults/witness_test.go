@@ -13,17 +13,17 @@ import (
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
 )
 
-// Each edit of this setting raises it, so it tells which generation an operand has been given.
-const (
-	askedMark   = "spec.virtualization.liveMigrationConfig.parallelMigrationsPerCluster"
-	appliedMark = "spec.configuration.migrations.parallelMigrationsPerCluster"
-)
+// Each edit of these settings raises them, so they tell which generation an operand has been given.
+var marks = [...]struct{ component, asked, applied string }{
+	{"kubevirt", "spec.virtualization.liveMigrationConfig.parallelMigrationsPerCluster", "spec.configuration.migrations.parallelMigrationsPerCluster"},
+	{"cdi", "spec.deployment.logVerbosityConfig.cdi", "spec.config.logVerbosity"},
+}
 
 // witness sees each request that reaches the API server, and fails the test on one that must never be sent.
 type witness struct {
 	t *testing.T
-	// applied is the highest mark that has been sent to KubeVirt.
-	applied   atomic.Int64
+	// applied has the highest value of each mark that has been sent to its operand.
+	applied   [len(marks)]atomic.Int64
 	mayRemove atomic.Bool
 	claims    atomic.Int64
 }
@@ -48,20 +48,26 @@ func (w witnessed) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	reply, err := w.server.RoundTrip(request)
 	// Where the connection broke, the write may have been stored.
-	if mark := jsontree.Get[int64](sent.Object, appliedMark); (err != nil || reply.StatusCode < http.StatusBadRequest) && mark > w.applied.Load() {
-		w.applied.Store(mark)
+	for i, mark := range marks {
+		if value := jsontree.Get[int64](sent.Object, mark.applied); (err != nil || reply.StatusCode < http.StatusBadRequest) && value > w.applied[i].Load() {
+			w.applied[i].Store(value)
+		}
 	}
 	return reply, err
 }
 
 func (w *witness) checkClaim(sent *unstructured.Unstructured) {
-	isPaused := jsontree.Get[string](sent.Object, "spec.components.kubevirt.managementState") == "Unmanaged"
-	if health.Conditions(sent)["Available"].Status != "True" || isPaused || jsontree.Get[int64](sent.Object, "status.observedGeneration") != sent.GetGeneration() {
+	if health.Conditions(sent)["Available"].Status != "True" || jsontree.Get[int64](sent.Object, "status.observedGeneration") != sent.GetGeneration() {
 		return
 	}
-	w.claims.Add(1)
-	if asked, applied := jsontree.Get[int64](sent.Object, askedMark), w.applied.Load(); asked > applied {
-		w.t.Errorf("Available was claimed for generation %d, which asks for %d, and KubeVirt was last given %d: %v",
-			sent.GetGeneration(), asked, applied, jsontree.Get[any](sent.Object, "status.conditions"))
+	for i, mark := range marks {
+		if jsontree.Get[string](sent.Object, "spec.components."+mark.component+".managementState") == "Unmanaged" {
+			continue
+		}
+		w.claims.Add(1)
+		if asked, applied := jsontree.Get[int64](sent.Object, mark.asked), w.applied[i].Load(); asked > applied {
+			w.t.Errorf("Available was claimed for generation %d, which asks for %d, and %s was last given %d: %v",
+				sent.GetGeneration(), asked, mark.component, applied, jsontree.Get[any](sent.Object, "status.conditions"))
+		}
 	}
 }
