@@ -57,7 +57,7 @@ func (r *reconciler) announceTransitions(ctx context.Context, on *unstructured.U
 	case was.Type == "":
 		r.events.Normal(ctx, on, "InitHCO", "Setting up version "+in.Platform+" of the platform")
 	case is.Reason == was.Reason:
-	case is.Reason == report.ReasonFailed:
+	case is.Reason == report.ReasonFailed, is.Reason == report.ReasonContested:
 		r.events.Warning(ctx, on, "ReconcileError", is.Message)
 	case is.Reason == report.ReasonUninstallBlocked:
 		r.events.Warning(ctx, on, "ErrHCOUninstall", is.Message)

@@ -32,6 +32,7 @@ func Delete(ctx context.Context, from dynamic.ResourceInterface, object *unstruc
 
 // Delete is the function of that name, in the writer's cluster.
 func (w Writer) Delete(ctx context.Context, kind kinds.Kind, object *unstructured.Unstructured) (Result, error) {
+	w.Contests.forget(object)
 	return Delete(ctx, w.Cache.Client(kind, object.GetNamespace()), object)
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,29 +25,37 @@ func (w Writer) Apply(ctx context.Context, owner string, desired *unstructured.U
 	}
 
 	desired, record := stamped(owner, desired)
-	result := Result{Live: shelf.Get(desired.GetNamespace(), desired.GetName()), Action: Updated}
-	if live := result.Live; live != nil && live.GetDeletionTimestamp() != nil {
+	asked := wish{objectKey: keyOf(desired), owner: owner, asked: record.Asked}
+	live := shelf.Get(desired.GetNamespace(), desired.GetName())
+	isApplied := live != nil && RecordOf(live) == record
+	switch {
+	case live != nil && live.GetDeletionTimestamp() != nil:
 		return Result{Live: live}, nil // Its removal wakes us, and then it can be made again.
-	} else if live != nil && RecordOf(live) == record {
-		lost := lostFields(desired, live)
-		if len(lost) == 0 {
-			return Result{Live: live}, nil
-		}
-		result.Action, result.Drift = Repaired, attribute(live, lost)
+	case isApplied && len(lostFields(desired, live)) == 0:
+		w.Contests.note(asked, Result{Live: live}, time.Now())
+		return Result{Live: live}, nil
+	}
+	isRepair, mustWait := w.Contests.weigh(asked, time.Now())
+	if mustWait {
+		return Result{Live: live, IsHeld: true}, nil
 	}
 
 	stored, err := w.applyOrRecreate(ctx, kind, desired)
 	if err != nil {
-		return Result{Live: result.Live}, fmt.Errorf("applying %s: %w", Describe(desired), err)
+		return Result{Live: live}, fmt.Errorf("applying %s: %w", Describe(desired), err)
 	}
+	result := Result{Live: stored, Action: Updated}
 	switch {
-	case result.Live == nil && len(stored.GetManagedFields()) == 1:
+	case live == nil && len(stored.GetManagedFields()) == 1:
 		result.Action = Created
-	case result.Live != nil && result.Live.GetResourceVersion() == stored.GetResourceVersion():
-		result = Result{}
+	case live == nil:
+	case live.GetResourceVersion() == stored.GetResourceVersion():
+		result.Action = Unchanged
+	case isApplied || isRepair:
+		result.Action, result.Drift = Repaired, attribute(live, lostFields(desired, live))
 	}
 	shelf.Put(stored)
-	result.Live = stored
+	w.Contests.note(asked, result, time.Now())
 	return result, nil
 }
 

@@ -75,16 +75,19 @@ func (o Operand) Pruned(reply *unstructured.Unstructured) []jsontree.Change {
 }
 
 // Dropped is Pruned for a stored object, which its operator may have respelled since.
-func (o Operand) Dropped(stored *unstructured.Unstructured) (dropped []jsontree.Path) {
-	for _, change := range slices.DeleteFunc(o.Pruned(stored), o.isRespelling) {
-		dropped = append(dropped, change.Path)
-	}
-	return dropped
+func (o Operand) Dropped(stored *unstructured.Unstructured) []jsontree.Path {
+	return changedPaths(slices.DeleteFunc(o.Pruned(stored), o.isRespelling))
 }
 
-// IsApplied reports whether we have already written this very resource, whatever became of it since.
-func (o Operand) IsApplied(live *unstructured.Unstructured) bool {
-	return RecordOf(live).Asked == jsontree.Digest(o.Desired.Object)
+func changedPaths(changes []jsontree.Change) (paths []jsontree.Path) {
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	return paths
+}
+
+func metadataChanges(live, update *unstructured.Unstructured) []jsontree.Change {
+	return jsontree.Diff(jsontree.Path{"metadata"}, live.Object["metadata"], update.Object["metadata"])
 }
 
 // recordFor returns the record that is true of an object that the API server has just made of the desired one.
@@ -106,9 +109,7 @@ func (o Operand) plan(live *unstructured.Unstructured, schema int64) (*unstructu
 
 	var edited []jsontree.Path
 	if was.Asked == is.Asked {
-		for _, change := range jsontree.Diff(jsontree.Path{"metadata"}, live.Object["metadata"], update.Object["metadata"]) {
-			edited = append(edited, change.Path)
-		}
+		edited = changedPaths(metadataChanges(live, update))
 	}
 	switch {
 	case o.KeepSpec, was == is:
@@ -116,10 +117,8 @@ func (o Operand) plan(live *unstructured.Unstructured, schema int64) (*unstructu
 		is.stamp(update) // A takeover: the spec is right, and respelling it would be an edit.
 	case was.Asked == is.Asked:
 		update.Object["spec"] = o.Desired.Object["spec"]
-		for _, change := range o.Differences(live) {
-			if was.Adjusted != is.Adjusted {
-				edited = append(edited, change.Path)
-			}
+		if was.Adjusted != is.Adjusted {
+			edited = append(edited, changedPaths(o.Differences(live))...)
 		}
 	default:
 		update.Object["spec"] = o.Desired.Object["spec"]

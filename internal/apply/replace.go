@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,21 +30,23 @@ func (w Writer) Live(ctx context.Context, kind kinds.Kind, namespace, name strin
 // Replace creates an operand's resource, or gives it the desired spec. It keeps the status, the finalizers and other
 // people's labels and annotations, and sends nothing if the object is as we last left it.
 func (w Writer) Replace(ctx context.Context, operand Operand) (Result, error) {
+	asked := wish{keyOf(operand.Desired), operand.Owner, jsontree.Digest(operand.Desired.Object), operand.KeepSpec}
 	var result Result
 	err := w.onFreshest(ctx, operand, func(store *watch.Objects, live *unstructured.Unstructured, schema int64) error {
-		written, err := w.replace(ctx, operand, live, schema)
+		written, err := w.replace(ctx, operand, asked, live, schema)
 		if written.Live != nil {
 			store.Put(written.Live)
 		}
 		if result.Action == Unchanged || written.Action == Repaired {
 			result.Action, result.Drift = written.Action, written.Drift
 		}
-		result.Live, result.Dropped = written.Live, written.Dropped
+		result.Live, result.Dropped, result.IsHeld = written.Live, written.Dropped, written.IsHeld
 		return err
 	})
 	if err != nil {
 		return result, fmt.Errorf("writing %s: %w", Describe(operand.Desired), err)
 	}
+	w.Contests.note(asked, result, time.Now())
 	return result, nil
 }
 
@@ -95,7 +98,7 @@ func (w Writer) onFreshest(ctx context.Context, operand Operand, write func(*wat
 	}
 }
 
-func (w Writer) replace(ctx context.Context, operand Operand, live *unstructured.Unstructured, schema int64) (Result, error) {
+func (w Writer) replace(ctx context.Context, operand Operand, asked wish, live *unstructured.Unstructured, schema int64) (Result, error) {
 	var update *unstructured.Unstructured
 	var edited []jsontree.Path
 	switch {
@@ -111,6 +114,12 @@ func (w Writer) replace(ctx context.Context, operand Operand, live *unstructured
 
 	result := Result{Live: live}
 	if update != nil {
+		switch isRepair, mustWait := w.Contests.weigh(asked, time.Now()); {
+		case mustWait:
+			return Result{Live: live, IsHeld: true}, nil
+		case isRepair && live != nil && RecordOf(live).Asked != asked.asked: // Whoever changed it took our record too.
+			edited = changedPaths(append(operand.Differences(live), metadataChanges(live, update)...))
+		}
 		update.SetManagedFields(nil) // The API server keeps its own, and is quicker without a copy.
 		stored, err := w.Overwrite(ctx, operand.Kind, update)
 		if err != nil {

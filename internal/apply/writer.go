@@ -8,6 +8,7 @@ package apply
 import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/self"
@@ -39,6 +40,8 @@ type Writer struct {
 	Cache *watch.Cache
 	// Everywhere watches our objects of a kind once for all namespaces, rather than once for each.
 	Everywhere bool
+	// Contests, if set, limits how often Replace and Apply repair one object.
+	Contests *Contests
 }
 
 // Action is what a write came to.
@@ -59,6 +62,8 @@ type Result struct {
 	// Live is the object as stored. It is shared with the cache.
 	Live   *unstructured.Unstructured
 	Action Action
+	// IsHeld is set if a repair has to wait: see Contests. Live is then as the rival left it, or nil.
+	IsHeld bool
 	// Drift lists what a repair undid.
 	Drift []Drift
 	// Dropped lists the fields that we asked for and the object's schema does not have.
@@ -82,7 +87,13 @@ func Describe(object *unstructured.Unstructured) string {
 }
 
 // IsSame reports whether two objects are one, whatever their versions and contents.
-func IsSame(a, b *unstructured.Unstructured) bool {
-	return a.GroupVersionKind().GroupKind() == b.GroupVersionKind().GroupKind() &&
-		a.GetNamespace() == b.GetNamespace() && a.GetName() == b.GetName()
+func IsSame(a, b *unstructured.Unstructured) bool { return keyOf(a) == keyOf(b) }
+
+type objectKey struct {
+	schema.GroupKind
+	namespace, name string
+}
+
+func keyOf(object *unstructured.Unstructured) objectKey {
+	return objectKey{object.GroupVersionKind().GroupKind(), object.GetNamespace(), object.GetName()}
 }

@@ -55,6 +55,7 @@ func RoleOf(binding *unstructured.Unstructured) *unstructured.Unstructured {
 // CopyRights grants what a binding grants once more, until a SyncAll of the component completes. With a role, the
 // copy refers to a copy of that. The names follow from the content, so a second call adds nothing.
 func CopyRights(ctx context.Context, w apply.Writer, component string, binding, role *unstructured.Unstructured) error {
+	w.Contests = nil // No copy may wait, as the caller narrows the original next.
 	var copies []*unstructured.Unstructured
 	if role != nil {
 		copies = append(copies, copyOf(role, component, "rules"))

@@ -29,12 +29,11 @@ type Engine struct {
 	writer     apply.Writer
 	facts      *facts.Observer
 	installer  *installer.Installer
-	contests   contests
 }
 
 // New returns the engine of an operator in a namespace. It sends no request.
 func New(cache *watch.Cache, namespace string, env config.Env, components component.List) *Engine {
-	writer := apply.Writer{Cache: cache}
+	writer := apply.Writer{Cache: cache, Contests: &apply.Contests{}}
 	return &Engine{
 		namespace: namespace, env: env, components: components, writer: writer,
 		installer: &installer.Installer{Writer: writer, Namespace: namespace, Components: components},
@@ -104,7 +103,7 @@ type step struct {
 	lacksCRD bool
 }
 
-// each runs a step for every component at once, so that none can hold up or break another.
+// each runs a step for every component at once, so that none waits for another or breaks it. The pass ends with the last.
 func (e *Engine) each(ctx context.Context, in component.Input, run func(*step)) []report.Outcome {
 	outcomes := make([]report.Outcome, len(e.components))
 	var running sync.WaitGroup

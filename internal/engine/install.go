@@ -12,6 +12,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/custody"
 	"github.com/hyperconverged-operator/hyperconverged/internal/health"
 	"github.com/hyperconverged-operator/hyperconverged/internal/render"
 	"github.com/hyperconverged-operator/hyperconverged/internal/report"
@@ -21,6 +22,7 @@ import (
 
 // install writes a wanted component and judges it. What cannot be rendered stays as it is, and is still judged.
 func (s *step) install(ctx context.Context) {
+	defer s.judgeContests()
 	if s.out.Invalid = render.Check(s.Component, s.in); s.out.Invalid != nil {
 		s.observe(ctx)
 		return
@@ -135,18 +137,11 @@ func (s *step) writeOperand(ctx context.Context, live *unstructured.Unstructured
 		s.out.Invalid = err
 		return apply.Result{Live: live}
 	}
-	contest := s.contests.of(s.Name)
-	defer func() { s.reportContest(contest) }()
-	if live != nil && resource.IsApplied(live) && contest.backOff(s.in.Now) > 0 {
-		return apply.Result{Live: live}
-	}
-
 	result, err := s.writer.Replace(ctx, resource.Operand)
 	s.fail(err)
 	if err == nil && s.Operand.BootImages != nil {
 		s.out.BootImages = s.Operand.BootImages(s.in)
 	}
-	contest.record(result, s.in.Now)
 	for _, path := range result.Dropped {
 		problem := resource.BlameUnknown(path, nil)
 		s.note(strings.TrimPrefix(problem.Field+": "+problem.Detail, "spec: ")) // That path means no setting in particular.
@@ -214,6 +209,17 @@ func (s *step) judgeObjects(results []apply.Result) {
 	}
 	if s.Conditions != nil {
 		s.out.Conditions = append(s.out.Conditions, s.Conditions(s.in)...)
+	}
+}
+
+// judgeContests names whoever keeps changing the component's objects, or its operator's.
+func (s *step) judgeContests() {
+	for _, contest := range s.writer.Contests.Of(time.Now(), s.Name, custody.Owner(s.Name)) {
+		if s.out.RecheckIn(contest.Recheck); contest.IsLimited {
+			s.out.Contested = append(s.out.Contested, contest.Text)
+		} else {
+			s.note(contest.Text)
+		}
 	}
 }
 

@@ -40,6 +40,8 @@ type Outcome struct {
 	Invalid error
 	// Err is why a request failed. It is worth another try.
 	Err error
+	// Contested says which of its objects we have stopped repairing at once, and because of whom.
+	Contested []string
 	// Recheck, if set, is how soon to look again at something that no watch reports.
 	Recheck time.Duration
 }
@@ -60,7 +62,7 @@ func (o Outcome) isAtTarget() bool {
 }
 
 func (o Outcome) status() hcov1.ComponentStatus {
-	state, texts := o.State, o.failures()
+	state, texts := o.State, append(o.failures(), o.Contested...)
 	if len(texts) > 0 && (state == hcov1.ComponentReady || state == hcov1.ComponentProgressing) {
 		state = hcov1.ComponentDegraded
 	}

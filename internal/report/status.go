@@ -83,9 +83,10 @@ func Misplaced(in component.Input, namespace string) hcov1.HyperConvergedStatus 
 func (p Pass) summary() summary {
 	failures := Lines(p.Err)
 	var findings []health.Finding
+	var contested []string
 	for _, outcome := range p.Outcomes {
 		if findings = append(findings, outcome.Findings...); !outcome.IsApart {
-			failures = append(failures, outcome.failures()...)
+			failures, contested = append(failures, outcome.failures()...), append(contested, outcome.Contested...)
 		}
 	}
 
@@ -102,7 +103,9 @@ func (p Pass) summary() summary {
 		return initial()
 	}
 	s := completed().with(findings)
-	if ignored := slices.Concat(p.Invalid, p.Harmless); len(ignored) > 0 {
+	if len(contested) > 0 {
+		s.complete = Condition(hcov1.ConditionReconcileComplete, no, ReasonContested, contested...)
+	} else if ignored := slices.Concat(p.Invalid, p.Harmless); len(ignored) > 0 {
 		s.complete.Message = message([]string{"Done, but these settings are invalid and unused: " + ignored.ToAggregate().Error()})
 	}
 	return s
@@ -117,7 +120,7 @@ func (p Pass) upgradeAwaits() []string {
 	for _, outcome := range p.Outcomes {
 		switch {
 		case outcome.IsApart:
-		case len(outcome.Findings) > 0, len(outcome.failures()) > 0:
+		case len(outcome.Findings) > 0, len(outcome.failures()) > 0, len(outcome.Contested) > 0:
 			awaited = append(awaited, outcome.status().Message)
 		case !outcome.isAtTarget():
 			awaited = append(awaited, fmt.Sprintf("%s reports %s, not %s", outcome.Name, orNone(outcome.ObservedVersion), outcome.TargetVersion))

@@ -12,7 +12,7 @@ import (
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
 
-// The reasons that no operand's kind is part of. All but those of an uninstall and a pause are upstream's.
+// The reasons that no operand's kind is part of. All but those of an uninstall, a pause and a contest are upstream's.
 const (
 	reasonInit             = "Init"
 	reasonCompleted        = "ReconcileCompleted"
@@ -25,6 +25,7 @@ const (
 	ReasonPaused           = "ComponentPaused"
 	reasonUninstalling     = "Uninstalling"
 	ReasonUninstallBlocked = "UninstallBlocked"
+	ReasonContested        = "RepairsLimited"
 )
 
 const (

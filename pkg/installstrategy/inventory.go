@@ -80,8 +80,8 @@ func (i installation) deleteByStage(ctx context.Context, objects []*unstructured
 
 // DeleteAll removes a component's operator, but for its CRDs and Namespaces. The operand must be gone already, or
 // nothing would clear its finalizer. It does not wait: call it again until nothing is left to wait for.
-func DeleteAll(ctx context.Context, w apply.Writer, component, namespace string, strategies ...*Strategy) (Progress, error) {
-	i := installation{w, component, namespace}
+func DeleteAll(ctx context.Context, cluster Cluster, component, namespace string, strategies ...*Strategy) (Progress, error) {
+	i := installation{cluster, component, namespace}
 	existing, err := i.inventory(ctx, strategies...)
 	if err != nil {
 		return Progress{}, err

@@ -18,6 +18,12 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/watch"
 )
 
+// Cluster is what SyncAll and DeleteAll reach a cluster through. Connect returns one.
+type Cluster = apply.Writer
+
+// Result is one object as a call left it, and what was done to it.
+type Result = apply.Result
+
 // Progress is how far one call got.
 type Progress struct {
 	// Waiting says what the next stage waits for. It is empty once all is done.
@@ -25,7 +31,7 @@ type Progress struct {
 	// Stuck is set if a workload's controller has given up.
 	Stuck bool
 	// Results has an entry for each object that the call reached.
-	Results []apply.Result
+	Results []Result
 	// Recheck, if set, is how soon a certificate is due.
 	Recheck time.Duration
 }
@@ -55,16 +61,16 @@ func stageOf(object *unstructured.Unstructured) stage {
 	return support
 }
 
-// Connect returns what SyncAll and DeleteAll reach a cluster through. It watches what they read, until ctx ends.
-func Connect(ctx context.Context, config *rest.Config) (apply.Writer, error) {
+// Connect returns a cluster that watches what is read of it, until ctx ends.
+func Connect(ctx context.Context, config *rest.Config) (Cluster, error) {
 	cache, err := watch.NewCache(ctx, config)
-	return apply.Writer{Cache: cache}, err
+	return Cluster{Cache: cache}, err
 }
 
 // SyncAll takes a cluster as far from previous, which may be nil, towards target as it can without waiting. Call it
 // again whenever the cluster changes. It writes only what differs, so it also repairs drift.
-func SyncAll(ctx context.Context, w apply.Writer, previous, target *Strategy) (Progress, error) {
-	s := &syncer{installation: installation{w, target.content.Component, target.content.Namespace}, target: target}
+func SyncAll(ctx context.Context, cluster Cluster, previous, target *Strategy) (Progress, error) {
+	s := &syncer{installation: installation{cluster, target.content.Component, target.content.Namespace}, target: target}
 	err := s.run(ctx, previous)
 	return s.Progress, err
 }
@@ -139,11 +145,15 @@ func (s *syncer) sync(ctx context.Context, e *entry) error {
 	if err != nil {
 		return err
 	}
+	if result.Live == nil {
+		s.Waiting = cmp.Or(s.Waiting, apply.Describe(desired)+" is missing")
+		return nil
+	}
 	s.Results = append(s.Results, result)
 
 	waiting, err := s.awaited(ctx, result.Live)
 	s.Waiting, s.Stuck = cmp.Or(s.Waiting, waiting), s.Stuck || waiting != "" && health.Stuck(result.Live) != ""
-	if dependsOnCertificate := due > 0 || stageOf(desired) == webhooks; err == nil && waiting == "" && !dependsOnCertificate {
+	if dependsOnCertificate := due > 0 || stageOf(desired) == webhooks; err == nil && waiting == "" && !dependsOnCertificate && !result.IsHeld {
 		e.settledAt = result.Live.GetResourceVersion()
 	}
 	return err
