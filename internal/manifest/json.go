@@ -10,11 +10,11 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// jsonDocuments returns the objects of a JSON text as YAML nodes, or nil if it is not JSON. The YAML parser takes most
+// jsonDocuments returns the objects and arrays of a JSON text as YAML nodes, or nil if it is not JSON. The YAML parser takes most
 // JSON, but not the escapes \/ and \ud83d, nor one object after another as jq prints them.
 func jsonDocuments(content []byte) []*yaml.Node {
 	content = bytes.TrimPrefix(content, []byte("\ufeff"))
-	if !bytes.HasPrefix(bytes.TrimSpace(content), []byte("{")) {
+	if bytes.IndexAny(bytes.TrimSpace(content), "{[") != 0 {
 		return nil
 	}
 	// Decoding checks the syntax and bounds the depth, which reading tokens does not.

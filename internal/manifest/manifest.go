@@ -46,6 +46,9 @@ func Position(file string, line int) string {
 type File struct {
 	Name      string
 	Documents []Document
+
+	// isMixed is for a file that need not be meant for us: its sequences are unpacked, and its scalars passed over.
+	isMixed bool
 }
 
 // Open reads the file at a path, or stdin for "-".
@@ -68,41 +71,45 @@ func Source(path string, stdin io.Reader) (name string, content io.ReadCloser, e
 }
 
 // OpenIn reads one file of a folder.
-func OpenIn(folder fs.FS, name string) (File, error) {
-	content, err := folder.Open(name)
+func OpenIn(folder fs.FS, name string) (File, error) { return File{Name: name}.openIn(folder) }
+
+func (f File) openIn(folder fs.FS) (File, error) {
+	content, err := folder.Open(f.Name)
 	if err != nil {
 		return File{}, err
 	}
 	defer content.Close()
-	return Read(name, content)
+	return f.read(content)
 }
 
 // Read reads a stream of YAML documents, or JSON. A fault in the content is an *Error.
-func Read(name string, r io.Reader) (File, error) {
+func Read(name string, r io.Reader) (File, error) { return File{Name: name}.read(r) }
+
+func (f File) read(r io.Reader) (File, error) {
 	content, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
 	if err != nil {
 		return File{}, err
 	}
 	if len(content) > MaxBytes {
-		return File{}, &Error{File: name, Problem: fmt.Sprintf("the file is over the limit of %d MiB", MaxBytes>>20)}
+		return File{}, &Error{File: f.Name, Problem: fmt.Sprintf("the file is over the limit of %d MiB", MaxBytes>>20)}
 	}
 	nodes := jsonDocuments(content)
 	if nodes == nil {
 		if nodes, err = yamlDocuments(content); err != nil {
-			return File{}, syntaxError(name, content, err)
+			return File{}, syntaxError(f.Name, content, err)
 		}
 	}
-	file, values := File{Name: name}, valueReader{file: name}
+	values := valueReader{file: f.Name}
 	for _, node := range nodes {
 		value, err := values.read(node)
 		if err != nil {
 			return File{}, err
 		}
-		if err := file.add(value, node); err != nil {
+		if err := f.add(value, node); err != nil {
 			return File{}, err
 		}
 	}
-	return file, nil
+	return f, nil
 }
 
 func yamlDocuments(content []byte) (nodes []*yaml.Node, err error) {
@@ -117,22 +124,33 @@ func yamlDocuments(content []byte) (nodes []*yaml.Node, err error) {
 	}
 }
 
-const noMapping = "a document must be a mapping, with lines such as `kind: HyperConverged`"
-
 func (f *File) add(value any, node *yaml.Node) error {
 	object, isObject := value.(jsontree.Object)
-	if value == nil {
+	switch sequence, _ := value.([]any); {
+	case value == nil:
 		return nil
-	} else if !isObject {
-		return &Error{f.Name, node.Line, noMapping}
+	case !isObject && f.isMixed:
+		for i := range min(len(sequence), len(node.Content)) { // An alias has no content, and adds nothing new.
+			if err := f.add(sequence[i], node.Content[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	case !isObject:
+		return &Error{f.Name, node.Line, "a document must be a mapping, with lines such as `kind: HyperConverged`"}
 	}
 	document := Document{File: f.Name, Object: object, node: node}
 	items, hasItems := object["items"].([]any)
-	if !hasItems || !strings.HasSuffix(document.Kind(), "List") {
+	itemKind, isList := strings.CutSuffix(document.Kind(), "List")
+	if !hasItems || !isList {
 		f.Documents = append(f.Documents, document)
 		return nil
 	}
 	for i, item := range items {
+		// The API server gives the type of its own kinds once, on the list.
+		if item, isObject := item.(jsontree.Object); isObject && item["kind"] == nil && itemKind != "" {
+			item["apiVersion"], item["kind"] = object["apiVersion"], itemKind
+		}
 		itemNode, _, _ := document.find(fmt.Sprintf("items[%d]", i))
 		if err := f.add(item, itemNode); err != nil {
 			return err

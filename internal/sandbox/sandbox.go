@@ -66,12 +66,15 @@ func Run(ctx context.Context, options Options) (err error) {
 		s.say("Downloading etcd and kube-apiserver, once")
 	}
 	s.say("Starting etcd and kube-apiserver")
+	if options.CRDs = slices.DeleteFunc(options.CRDs, isOurs); len(options.CRDs) > 0 {
+		s.say("CRDs from your folder: %d", len(options.CRDs))
+	}
 	others := standin.CertManagerCRDs()
 	if options.OpenShift {
 		others = standin.OpenShiftCRDs()
 	}
 	s.plane, err = controlplane.Start(ctx, controlplane.Options{
-		CRDs:     slices.Concat(slices.DeleteFunc(standin.CRDs(), s.isInCatalog), standin.WorkloadCRDs(), others, slices.DeleteFunc(options.CRDs, isOurs)),
+		CRDs:     slices.Concat(slices.DeleteFunc(standin.CRDs(), s.isInCatalog), standin.WorkloadCRDs(), others, options.CRDs),
 		CRDFiles: []fs.FS{deploy.CRDs()},
 	})
 	if err != nil {
