@@ -3,6 +3,7 @@ package standin
 import (
 	"context"
 	"os"
+	"slices"
 	"testing"
 	"time"
 
@@ -24,7 +25,7 @@ const realCRDs = "../../../shared/reference/crds"
 
 func TestStandIns(t *testing.T) {
 	c := start(t)
-	cdi := operators[1].kind
+	cdi := operatorOf("CDI").kind
 	stop := c.run(Options{Delay: 20 * time.Millisecond, Kubelet: true})
 	must(t, c.plane.InstallCRDs(CRDs()...))
 	c.deployAll()
@@ -41,18 +42,18 @@ func TestStandIns(t *testing.T) {
 	t.Log("a status set by hand stays until the spec changes")
 	byHand := c.patch(cdi, `{"status": {"conditions": [{"type": "Degraded", "status": "True"}]}}`)
 	c.patch(kubeVirt, `{"spec": {"productName": "a round trip through the one queue"}}`)
-	c.awaitDeployed(operators[0], "v1.9.0")
+	c.awaitDeployed(operatorOf("KubeVirt"), "v1.9.0")
 	if got := c.patch(cdi, `{}`); got.GetResourceVersion() != byHand.GetResourceVersion() {
 		t.Errorf("the stand-in wrote %v", got.Object["status"])
 	}
 	c.patch(cdi, `{"spec": {"priorityClass": "other"}}`)
-	c.awaitDeployed(operators[1], "v1.66.0")
+	c.awaitDeployed(operatorOf("CDI"), "v1.66.0")
 
 	t.Log("the IPAM controller waits for cert-manager")
 	c.patch(networkAddons, `{"spec": {"kubevirtIpamController": {}}}`)
 	c.await(networkAddons, func(live *unstructured.Unstructured) bool { return conditionOf(live, "Degraded")["status"] == "True" })
 	must(t, c.plane.InstallCRDs(CertManagerCRDs()...))
-	settled := c.awaitDeployed(operators[2], "0.102.0")
+	settled := c.awaitDeployed(operatorOf("NetworkAddonsConfig"), "0.102.0")
 
 	t.Log("a Deployment becomes ready")
 	c.create(kinds.Deployment, `{"replicas": 2, "selector": {"matchLabels": {"a": "b"}},
@@ -64,7 +65,7 @@ func TestStandIns(t *testing.T) {
 	t.Log("a restart upgrades, refuses a downgrade and leaves the rest alone")
 	stop()
 	c.run(Options{Versions: map[string]string{"KubeVirt": "v1.10.0", "CDI": "v1.65.0"}})
-	c.awaitDeployed(operators[0], "v1.10.0")
+	c.awaitDeployed(operatorOf("KubeVirt"), "v1.10.0")
 	live = c.await(cdi, func(live *unstructured.Unstructured) bool {
 		return jsontree.Get[string](live.Object, "status.targetVersion") == "v1.65.0"
 	})
@@ -86,9 +87,13 @@ func TestStandInsFitTheRealSchemas(t *testing.T) {
 		t.Skipf("the real CRDs are not here: %v", err)
 	}
 	c := start(t)
-	must(t, c.plane.InstallCRDs(crds...))
+	must(t, c.plane.InstallCRDs(append(CRDs(), crds...)...)) // An operand whose CRD was not recorded keeps its stand-in.
 	c.run(Options{Delay: 20 * time.Millisecond})
 	c.deployAll()
+}
+
+func operatorOf(kind string) operator {
+	return operators[slices.IndexFunc(operators, func(o operator) bool { return o.kind.Kind == kind })]
 }
 
 type cluster struct {
