@@ -27,6 +27,7 @@ func TestALifeEndsTheSameWhateverBefallsIt(t *testing.T) {
 	}
 	flag := "--catalog-dir=" + dir
 	c := h.Start(t, h.Options{Bare: true, CRDs: standin.WorkloadCRDs()})
+	c.Create(t, foreignObjects(t)...)
 	c.RunStandIns(t, standin.Options{Deployed: true, Kubelet: true})
 	runs := func(version string) func() error {
 		return func() error {
@@ -74,6 +75,11 @@ func TestALifeEndsTheSameWhateverBefallsIt(t *testing.T) {
 			operator := c.RunOperator(t, config.Shipped(), flag)
 			h.Eventually(t, stage.isDone)
 			c.Settle(t)
+			for _, request := range h.Writes(c.Requests(t)) {
+				if request.ObjectRef.Name == foreignName {
+					t.Fatalf("someone else's object was touched: %s", request)
+				}
+			}
 			if operator.Kill(); befall != nil {
 				h.Check(t, h.Equal(stateOf(t, c), undisturbed[stage.name]))
 			} else {

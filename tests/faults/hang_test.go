@@ -36,7 +36,7 @@ func TestAWriteThatIsNeverAnsweredIsGivenUp(t *testing.T) {
 	c.AwaitField(t, h.Operand("cdi"), marks[1].applied, int64(11))
 	select {
 	case <-abandoned:
-	case <-time.After(5 * time.Minute):
+	case <-time.After(2 * time.Minute):
 		t.Fatal("the operator still waits")
 	}
 	c.AwaitField(t, h.Operand("kubevirt"), marks[0].applied, int64(11))
