@@ -12,8 +12,7 @@ import (
 // Controllers of kube-controller-manager, for StartControllers.
 const (
 	// GarbageCollector learns of new kinds every 30 seconds, so install CRDs before starting it.
-	GarbageCollector    = "garbage-collector-controller"
-	NamespaceController = "namespace-controller"
+	GarbageCollector = "garbage-collector-controller"
 	// TokenController fills the Secrets that ask for a ServiceAccount's token.
 	TokenController = "serviceaccount-token-controller"
 )

@@ -63,7 +63,7 @@ func TestControlPlane(t *testing.T) {
 	})
 
 	t.Run("collects garbage", func(t *testing.T) {
-		err := plane.StartControllers(t.Context(), controlplane.GarbageCollector, controlplane.NamespaceController)
+		err := plane.StartControllers(t.Context(), controlplane.GarbageCollector)
 		if errors.Is(err, controlplane.ErrNotInstalled) {
 			t.Skip(err)
 		}

@@ -38,7 +38,7 @@ type verified struct {
 
 func (i *Installer) storeOf(component string, report *Report) store {
 	known, _ := i.stores.LoadOrStore(component, &memory{verified: map[string]verified{}})
-	return store{i, known.(*memory), component, report} //nolint:forcetypeassert // Only this function stores.
+	return store{i, known.(*memory), component, report}
 }
 
 func (s store) owner() string { return s.component + "-strategy" }

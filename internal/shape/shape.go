@@ -113,7 +113,7 @@ var memberTypes sync.Map
 // membersOf maps a struct's JSON names to their types.
 func membersOf(structure reflect.Type) map[string]reflect.Type {
 	if members, known := memberTypes.Load(structure); known {
-		return members.(map[string]reflect.Type) //nolint:forcetypeassert // Only this function stores.
+		return members.(map[string]reflect.Type)
 	}
 	members := map[string]reflect.Type{}
 	for member := range structure.Fields() {

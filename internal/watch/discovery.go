@@ -22,7 +22,7 @@ func (c *Cache) KindOf(ctx context.Context, gvk schema.GroupVersionKind) (kinds.
 		return kind, nil
 	}
 	if kind, known := c.discovered.Load(gvk); known {
-		return kind.(kinds.Kind), nil //nolint:forcetypeassert // Only this function stores.
+		return kind.(kinds.Kind), nil
 	}
 	crds, err := c.CRDs(ctx)
 	if err != nil {

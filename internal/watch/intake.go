@@ -17,7 +17,7 @@ func (in intake[T]) Transformer() cache.TransformFunc {
 }
 
 func (in intake[T]) trimmed(item any) T {
-	object := item.(T) //nolint:forcetypeassert // The reflector passes on only the type that it was told to expect.
+	object := item.(T) // The reflector passes on only the type that it was told to expect.
 	in.trim(object)
 	return object
 }
