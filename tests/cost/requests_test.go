@@ -26,8 +26,8 @@ func start(t testing.TB) *platform {
 	return p
 }
 
-func (p *platform) runOperator(t testing.TB) {
-	p.operator = p.RunOperator(t, config.Shipped(), "--leader-elect=true", "--metrics-secure=true")
+func (p *platform) runOperator(t testing.TB, flags ...string) {
+	p.operator = p.RunOperator(t, config.Shipped(), append(flags, "--leader-elect=true", "--metrics-secure=true")...)
 }
 
 func setMigrations(count int) string {

@@ -10,11 +10,16 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
 )
 
-// settling is how long the operator is left alone before its memory is read.
-const settling = 10 * time.Second
+const (
+	// settling is how long the operator is left alone before its memory is read.
+	settling = 10 * time.Second
+	// rollout is long enough for the operator to report it, and ends within the quiet second.
+	rollout = 700 * time.Millisecond
+)
 
 type table struct{ strings.Builder }
 
@@ -30,6 +35,10 @@ func (t *table) row(what, upstream string, target, measured float64, format stri
 }
 
 const noTarget = -1
+
+func (p *platform) requestsToInstall(t testing.TB) float64 {
+	return float64(len(p.RequestsDuring(t, func() { p.Install(t, "") })))
+}
 
 // resident returns the operator's memory in MiB, once it has settled.
 func (p *platform) resident(t testing.TB) float64 {
@@ -72,6 +81,26 @@ func BenchmarkCost(b *testing.B) {
 		out.row("A bare write, median", "", noTarget, times.bare.Seconds()*1000, "%.1f ms")
 		out.row("Edit sent until the operand shows it, median", "3.2 or more", 3, times.edit.Seconds()/times.bare.Seconds(), "%.2f bare writes")
 		out.row("Hand edit sent until it is undone, median", "2.4 or more", 2.2, times.repair.Seconds()/times.bare.Seconds(), "%.2f bare writes")
+	})
+	b.Run("rollouts", func(b *testing.B) {
+		p := start(b)
+		p.stopStandIns()
+		p.RunStandIns(b, standin.Options{Kubelet: true, Delay: rollout})
+		out.row("Requests from create to Available, if each operand first reports a rollout", "", noTarget, p.requestsToInstall(b), "%.0f")
+		requests := p.RequestsDuring(b, func() {
+			p.Patch(b, h.HC(), setMigrations(7))
+			time.Sleep(rollout)
+		})
+		out.row("For one edit that KubeVirt answers with a rollout", "", noTarget, float64(len(requests)), "%.0f")
+	})
+	b.Run("installer", func(b *testing.B) {
+		p := &platform{Cluster: h.Start(b, h.Options{Bare: true, CRDs: standin.WorkloadCRDs()})}
+		catalog := h.Recorded(b, "releases")
+		p.RunStandIns(b, standin.Options{Deployed: true, Kubelet: true})
+		p.runOperator(b, "--catalog-dir="+catalog)
+		out.row("Requests from create to Available, if it also installs KubeVirt's, CDI's and CNAO's operators", "", noTarget, p.requestsToInstall(b), "%.0f")
+		out.row("Resident memory after that", "", noTarget, p.resident(b), "%.0f MiB")
+		out.row("Its peak", "", noTarget, float64(p.memory(b).VmHWM)/(1<<20), "%.0f MiB")
 	})
 	b.Run("nodes", func(b *testing.B) {
 		p := start(b)
