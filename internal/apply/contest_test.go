@@ -28,19 +28,19 @@ func TestAContestRunsItsCourse(t *testing.T) {
 			t.Errorf("%s: %s", what, diff)
 		}
 	}
-	contest := func(isLimited bool, seconds time.Duration) []Contest {
-		return []Contest{{"another controller keeps deleting ConfigMap settings; repairs are limited to 60 a minute", isLimited, seconds * time.Second}}
+	contest := func(isLimited bool, recheck time.Duration) []Contest {
+		return []Contest{{"another controller keeps deleting ConfigMap settings; repairs are limited to 60 a minute", isLimited, recheck}}
 	}
 
 	create(ours, 0, 5)
 	expect("the first write and four repairs", contests.Of(at(0), "cdi"), []Contest(nil))
 	create(ours, 0, 1)
-	expect("five repairs", contests.Of(at(0), "cdi"), contest(false, 60))
+	expect("five repairs", contests.Of(at(0), "cdi"), contest(false, 60*time.Second))
 	expect("another owner", contests.Of(at(0), "cnao"), []Contest(nil))
 	expect("repairs sent", create(ours, 10, 100), 55)
-	expect("at the limit", contests.Of(at(10), "cdi"), contest(true, 50))
+	expect("at the limit", contests.Of(at(10), "cdi"), contest(true, 50*time.Second))
 	expect("repairs sent as the first ones age", create(ours, 60, 1), 1)
-	expect("below the limit again", contests.Of(at(60), "cdi"), contest(true, 10))
+	expect("below the limit again", contests.Of(at(60), "cdi"), contest(true, 10*time.Second))
 	expect("once the rival has stopped", contests.Of(at(70), "cdi"), []Contest(nil))
 
 	create(ours, 200, 60)
