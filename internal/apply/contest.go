@@ -3,7 +3,9 @@ package apply
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,6 +18,11 @@ const (
 	repairsToName  = 5
 	repairsAllowed = 60
 )
+
+var limitNotice = fmt.Sprintf("repairs are limited to %d a minute", repairsAllowed)
+
+// NamesRival reports whether a message of status has the text of a contest in it.
+func NamesRival(message string) bool { return strings.Contains(message, limitNotice) }
 
 // Contests tells a hand edit from a controller that fights us. It remembers what each object was last brought to, as
 // a rival may take the object's own record, or the object. A nil one remembers and limits nothing.
@@ -55,7 +62,7 @@ func (c *Contests) Of(now time.Time, owners ...string) (found []Contest) {
 	for _, h := range c.byObject {
 		if lasts := h.untilFewerThan(repairsToName, now); lasts > 0 && slices.Contains(owners, h.owner) {
 			found = append(found, Contest{
-				Text:      fmt.Sprintf("%s %s %s; repairs are limited to %d a minute", h.lastDeed, h.Kind, h.name, repairsAllowed),
+				Text:      fmt.Sprintf("%s %s %s; %s", h.lastDeed, h.Kind, h.name, limitNotice),
 				IsLimited: h.isLimited,
 				Recheck:   cmp.Or(h.untilFewerThan(repairsAllowed, now), lasts),
 			})
@@ -63,6 +70,13 @@ func (c *Contests) Of(now time.Time, owners ...string) (found []Contest) {
 	}
 	slices.SortFunc(found, func(a, b Contest) int { return cmp.Compare(a.Text, b.Text) })
 	return found
+}
+
+// Concede ends the contests over the objects of these owners, for a time in which others may change them.
+func (c *Contests) Concede(owners ...string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.byObject, func(_ objectKey, h *history) bool { return slices.Contains(owners, h.owner) })
 }
 
 // weigh is for a write that is about to be sent. It reports whether that is a repair, and whether it has to wait.

@@ -47,6 +47,10 @@ func TestAContestRunsItsCourse(t *testing.T) {
 	edited := ours
 	edited.asked = "b"
 	expect("writes sent for a new wish", create(edited, 200, 2), 1)
+	contests.Concede("cnao")
+	expect("writes sent after another owner's pause", create(edited, 200, 1), 0)
+	contests.Concede("cdi")
+	expect("writes sent after a pause", create(edited, 200, 100), 61)
 	contests.forget(live)
 	expect("after our own deletion", contests.Of(at(200), "cdi"), []Contest(nil))
 }

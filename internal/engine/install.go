@@ -89,6 +89,7 @@ func (s *step) inspect(ctx context.Context) {
 }
 
 func (s *step) pause(ctx context.Context) {
+	s.writer.Contests.Concede(s.Name, custody.Owner(s.Name))
 	if s.want.Exists() {
 		s.observe(ctx)
 	}

@@ -49,3 +49,31 @@ func TestPauseAndResume(t *testing.T) {
 	u.run(t, "", "resume", 0, "cdi resumed")
 	h.Check(t, h.Equal(field(t, c, h.HC(), "spec"), before))
 }
+
+func TestAPauseEndsAContest(t *testing.T) {
+	t.Parallel()
+	c := h.Start(t, h.Options{})
+	c.RunOperator(t, nil)
+	stopStandIns := c.RunStandIns(t, standin.Options{})
+	c.Install(t, "spec: {}")
+	stopStandIns()
+	u, cnao := userOf(t, c.Kubeconfig()), h.Operand("cnao")
+
+	for round := 1; field(t, c, cnao, "spec.imagePullPolicy") == nil; round++ {
+		c.Patch(t, cnao, "spec: {imagePullPolicy: Never}")
+		if round <= 60 {
+			c.AwaitField(t, cnao, "spec.imagePullPolicy", nil)
+		} else if c.Settle(t); round == 120 {
+			t.Fatal("no repair had to wait")
+		}
+	}
+	c.AwaitStatus(t, func(s h.Status) error { return s.Shows("cnao", hcov1.ComponentDegraded, "keeps changing") })
+	u.run(t, "", "status", 0, "cnao: another writer", "hcoctl pause cnao")
+
+	u.run(t, "", "pause cnao", 0, "cnao paused")
+	c.AwaitStatus(t, func(s h.Status) error { return s.Shows("cnao", hcov1.ComponentPaused) })
+	u.run(t, "", "resume cnao", 0, "cnao resumed")
+	resumed := c.AwaitStatus(t, func(s h.Status) error { return h.Equal(s.Component("cnao").State != hcov1.ComponentPaused, true) })
+	h.Check(t, resumed.Shows("cnao", hcov1.ComponentReady))
+	h.Check(t, h.Equal(field(t, c, cnao, "spec.imagePullPolicy"), nil))
+}
