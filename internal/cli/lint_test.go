@@ -60,6 +60,12 @@ func TestLintGivesLinePathAndFix(t *testing.T) {
 	}
 }
 
+func TestASlipInACRDIsNotBlamedOnTheFile(t *testing.T) {
+	crds := t.TempDir()
+	write(t, crds, "cdi.yaml", strings.Replace(cdiCRD("imagePullPolicy"), "string", "strng", 1))
+	run(t, v1, "lint", "-f", "-", "--crds", crds).expect(t, 2, `the CRD has the unknown type "strng"`)
+}
+
 func TestLintOptions(t *testing.T) {
 	run(t, v1, "lint", "-f", "-", "--strict").expect(t, 0, "No problems found")
 	run(t, v1beta1+"spec: {vddkInitImage: x}", "lint", "-f", "-", "--strict").expect(t, 1, "retired")

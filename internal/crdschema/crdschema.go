@@ -61,11 +61,26 @@ func compile(published *apiextensionsv1.JSONSchemaProps) (*Schema, error) {
 	if s.structure, err = structural.NewStructural(&props); err != nil {
 		return nil, err
 	}
+	if err = checkTypes(s.structure); err != nil {
+		return nil, err
+	}
 	if s.values, _, err = validation.NewSchemaValidator(&props); err != nil {
 		return nil, err
 	}
 	s.rules = cel.NewValidator(s.structure, true, celconfig.PerCallLimit)
 	return &s, jsontree.Convert(published, &s.OpenAPI)
+}
+
+// checkTypes keeps a slip in a CRD from being blamed on an object. The API server's own check of CRDs would link gRPC.
+func checkTypes(root *structural.Structural) (err error) {
+	visitor := structural.Visitor{Structural: func(s *structural.Structural) (isChanged bool) {
+		if !slices.Contains([]string{"", "array", "boolean", "integer", "number", "object", "string"}, s.Type) {
+			err = fmt.Errorf("the CRD has the unknown type %q", s.Type)
+		}
+		return false
+	}}
+	visitor.Visit(root)
+	return err
 }
 
 // Prune removes, in place, the fields that the schema does not have, and returns their paths.

@@ -65,7 +65,7 @@ func (c *check) checkWithoutSchema(operand offline.Operand) {
 	for _, change := range operand.ChangesFrom(operand.Unpatched) {
 		for _, path := range unknownAt(known, change.Path, change.To) {
 			source := operand.Blame(path.String(), "").Field
-			unchecked := fmt.Sprintf("%s %s is not checked without --crds or --catalog-dir", operand.Kind.Kind, path)
+			unchecked := fmt.Sprintf("%s %s is not checked without its CRD, from --crds or --catalog-dir", operand.Kind.Kind, path)
 			if likely := known.Suggest(path); len(likely) == len(path) && slices.Equal(likely[:len(likely)-1], path[:len(path)-1]) {
 				c.add(Warning, source, fmt.Sprintf("%s; did you mean %s?", unchecked, likely))
 			} else {

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -14,10 +15,10 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/kinds"
 )
 
-// CRDs returns the CRDs in the YAML and JSON files of a folder and its subfolders. It passes over hidden files, other
-// documents, and patches to a CRD that is there. Two that differ under one name are an error.
+// CRDs returns the CRDs in the YAML and JSON files of a folder and its subfolders, linked ones too. It passes over hidden
+// files, other documents, and patches to a CRD that is there. Two that differ under one name are an error.
 func CRDs(folder fs.FS) ([]*apiextensionsv1.CustomResourceDefinition, error) {
-	documents, err := crdDocuments(folder)
+	documents, err := crdDocuments(folder, ".")
 	if err != nil {
 		return nil, err
 	}
@@ -35,11 +36,13 @@ func CRDs(folder fs.FS) ([]*apiextensionsv1.CustomResourceDefinition, error) {
 		switch earlier := indexOf(document); {
 		case crd.Spec.Group == "" || len(crd.Spec.Versions) == 0:
 			patches = append(patches, document)
+		case crd.APIVersion != "" && crd.APIVersion != apiextensionsv1.SchemeGroupVersion.String():
+			return nil, document.Fault("apiVersion", "must be "+apiextensionsv1.SchemeGroupVersion.String()+", the only one that Kubernetes serves")
 		case earlier < 0:
 			crd.ResourceVersion = "" // A dump of a cluster has one, which a creation must not.
 			crds, sources = append(crds, crd), append(sources, document)
 		case !reflect.DeepEqual(crds[earlier].Spec, crd.Spec):
-			return nil, document.Fault("", fmt.Sprintf("%s has another %s; keep one of them", sources[earlier].File, crd.Name))
+			return nil, document.Fault("", fmt.Sprintf("the CRD %s differs from the one in %s; keep one of them", crd.Name, sources[earlier].File))
 		}
 	}
 	for _, patch := range patches {
@@ -50,23 +53,34 @@ func CRDs(folder fs.FS) ([]*apiextensionsv1.CustomResourceDefinition, error) {
 	return crds, nil
 }
 
-func crdDocuments(folder fs.FS) (documents []Document, err error) {
-	err = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch isHidden := name != "." && strings.HasPrefix(path.Base(name), "."); {
-		case err != nil:
-			return err
-		case isHidden && entry.IsDir():
-			return fs.SkipDir
-		case isHidden, entry.IsDir(), !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))):
-			return nil
+func crdDocuments(folder fs.FS, dir string) (documents []Document, err error) {
+	entries, err := fs.ReadDir(folder, dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
 		}
-		file, err := File{Name: name, isMixed: true}.openIn(folder)
-		for _, document := range file.Documents {
-			if document.Kind() == kinds.CustomResourceDefinition.Kind {
-				documents = append(documents, document)
-			}
+		found, err := crdDocumentsAt(folder, path.Join(dir, entry.Name()))
+		if err != nil {
+			return nil, err
 		}
-		return err
-	})
-	return documents, err
+		documents = append(documents, found...)
+	}
+	return documents, nil
+}
+
+func crdDocumentsAt(folder fs.FS, name string) ([]Document, error) {
+	// Stat follows links, and fails on a loop of them.
+	switch target, err := fs.Stat(folder, name); {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return nil, err
+	case err == nil && target.IsDir():
+		return crdDocuments(folder, name)
+	case !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))):
+		return nil, nil
+	}
+	file, err := File{Name: name, isMixed: true}.openIn(folder)
+	return slices.DeleteFunc(file.Documents, func(document Document) bool { return document.Kind() != kinds.CustomResourceDefinition.Kind }), err
 }

@@ -1,8 +1,12 @@
 package manifest_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/fstest"
 
@@ -28,7 +32,9 @@ func TestCRDsInAFolderAsPeopleKeepIt(t *testing.T) {
 		"with patches":             {map[string]string{"a/w.yaml": patch, "bases/w.yaml": crd, "patches/w.yaml": patch}, widgets},
 		"twice":                    {map[string]string{"a.yaml": crd, "b.yaml": crd}, widgets},
 		"twice, and unlike": {map[string]string{"a.yaml": crd, "b.yaml": strings.Replace(crd, `"v1"`, `"v2"`, 1)},
-			"b.yaml:1: a.yaml has another widgets.example.org; keep one of them"},
+			"b.yaml:1: the CRD widgets.example.org differs from the one in a.yaml; keep one of them"},
+		"of the retired API": {map[string]string{"w.yaml": strings.Replace(crd, "k8s.io/v1", "k8s.io/v1beta1", 1)},
+			"w.yaml:1: apiVersion: must be apiextensions.k8s.io/v1, the only one that Kubernetes serves"},
 		"cut short": {map[string]string{"w.yaml": patch}, "w.yaml:1: a CustomResourceDefinition needs spec.group and spec.versions"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -48,5 +54,25 @@ func TestCRDsInAFolderAsPeopleKeepIt(t *testing.T) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
+	}
+}
+
+func TestCRDsBehindLinks(t *testing.T) {
+	const crd = "kind: CustomResourceDefinition\nspec: {group: example.org, versions: [{name: v1}]}"
+	folder, elsewhere := t.TempDir(), t.TempDir()
+	link := func(name, target string) error { return os.Symlink(target, filepath.Join(folder, name)) }
+	err := errors.Join(os.WriteFile(filepath.Join(elsewhere, "w.yaml"), []byte(crd), 0o600), link("linked", elsewhere), link("dangling", "gone"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if crds, err := manifest.CRDs(os.DirFS(folder)); len(crds) != 1 || err != nil {
+		t.Errorf("got %d CRDs and %v, want the one in the linked folder", len(crds), err)
+	}
+
+	if err := errors.Join(link("loop", "."), link("second-loop", ".")); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := manifest.CRDs(os.DirFS(folder)); !errors.Is(err, syscall.ELOOP) {
+		t.Errorf("got %v, want an error about the loop", err)
 	}
 }
