@@ -16,6 +16,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/config"
 	"github.com/hyperconverged-operator/hyperconverged/internal/controlplane"
 	"github.com/hyperconverged-operator/hyperconverged/internal/standin"
+	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
 )
 
@@ -79,6 +80,8 @@ func newReader(t *testing.T) *reader {
 	r.operator = r.cluster.RunOperator(t, config.Shipped())
 	r.cluster.RunStandIns(t, standin.Options{Kubelet: true})
 	r.cluster.Install(t, "")
+	// Available does not wait for the injector, whose readiness changes KubeVirt once more. A page may stop the operator at once.
+	r.cluster.AwaitStatus(t, func(s h.Status) error { return s.Has(hcov1.ConditionNetworkResourcesInjectorReady, "True", "") })
 
 	bin := filepath.Join(r.home, "bin")
 	h.Check(t, errors.Join(
