@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/lib/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/lib/skew"
 	"github.com/hyperconverged-operator/hyperconverged/internal/model/component"
 	"github.com/hyperconverged-operator/hyperconverged/internal/model/history"
@@ -25,6 +26,11 @@ func (r *reconciler) announceEdits(ctx context.Context, on *unstructured.Unstruc
 	if r.announced.uid != on.GetUID() {
 		r.announced.uid, r.announced.revision = on.GetUID(), 0
 	}
+	recorded := on.GetAnnotations()[self.HistoryAnnotation]
+	if recorded == r.announced.history {
+		return
+	}
+	r.announced.history = recorded
 	for _, revision := range history.Of(on.Object) {
 		if revision.Number > r.announced.revision && !revision.Time.Before(r.announced.since) {
 			r.events.Normal(ctx, on, "Edited", describeEdit(revision))

@@ -33,6 +33,8 @@ type reconciler struct {
 		since    time.Time
 		uid      types.UID
 		revision int
+		// history is the annotation as it was last read.
+		history string
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/hcoctl"
 	"github.com/hyperconverged-operator/hyperconverged/internal/lib/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/lib/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/testenv/standin"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
 )
@@ -29,9 +30,13 @@ func TestGather(t *testing.T) {
 	operator := c.RunOperator(t, nil)
 	c.RunStandIns(t, standin.Options{})
 	c.Install(t, "")
+	const password = "correct-horse-battery"
+	for _, link := range []string{"https://user:" + password + "@example.org/old", "https://example.org/new"} {
+		c.Patch(t, h.HC(), "spec: {components: {cdi: {overrides: {config: {uploadProxyURLOverride: '"+link+"'}}}}}")
+	}
+	c.Settle(t)
 	operator.Kill()
 
-	const password = "correct-horse-battery"
 	secret := kinds.Secret.Object(h.Namespace, "token")
 	secret.Object["stringData"] = map[string]any{"password": password}
 	c.Create(t, secret,
@@ -77,6 +82,7 @@ spec: {url: "http://127.0.0.1:1", organization: acme, cluster: edge, apiKeySecre
 	h.Check(t, h.Equal(unpack(t, path)["hco-gather/status.txt"], files["hco-gather/status.txt"]))
 	for name, want := range map[string]string{
 		"status.txt":                        "is Available",
+		"history.yaml":                      "https://REDACTED@example.org/old",
 		"missing.txt":                       "gone",
 		"logs/virt-api-0/main.log":          "previous=false",
 		"logs/virt-api-0/main.previous.log": "previous=true",
@@ -94,7 +100,8 @@ spec: {url: "http://127.0.0.1:1", organization: acme, cluster: edge, apiKeySecre
 	h.Check(t, h.Contains(files["hco-gather/status.txt"], "FleetSource default/hq: only those in namespace "+h.Namespace))
 	everything := fmt.Sprint(files)
 	h.Check(t, h.Contains(everything, "kind: Event", "http://REDACTED@proxy:3128"))
-	for _, leak := range []string{password, base64.StdEncoding.EncodeToString([]byte(password))} {
+	history := c.Get(t, h.HC()).GetAnnotations()[self.HistoryAnnotation] // Compressed, it hides the password.
+	for _, leak := range []string{password, base64.StdEncoding.EncodeToString([]byte(password)), history} {
 		if strings.Contains(everything, leak) {
 			t.Errorf("the archive holds %q", leak)
 		}

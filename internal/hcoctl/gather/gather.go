@@ -30,6 +30,7 @@ import (
 	"github.com/hyperconverged-operator/hyperconverged/internal/lib/self"
 	"github.com/hyperconverged-operator/hyperconverged/internal/lib/terminal"
 	"github.com/hyperconverged-operator/hyperconverged/internal/model/component"
+	"github.com/hyperconverged-operator/hyperconverged/internal/model/history"
 	"github.com/hyperconverged-operator/hyperconverged/internal/tenant"
 	tenancyv1alpha1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/tenancy/v1alpha1"
 )
@@ -68,6 +69,7 @@ func Write(ctx context.Context, w io.Writer, cluster *live.Cluster, components c
 	if hyperConverged, err := cluster.HyperConverged(ctx); c.succeeded(err) {
 		c.addObject(&unstructured.Unstructured{Object: hyperConverged})
 		c.addRelated(ctx, hyperConverged)
+		c.addHistory(history.Of(hyperConverged))
 		if report, err := diagnose.Examine(ctx, cluster, components); c.succeeded(err) {
 			var text bytes.Buffer
 			report.Print(&text, true)
@@ -109,12 +111,29 @@ func (c *collector) addText(name, text string) { c.add(name, []byte(c.redactor.t
 func (c *collector) addObject(object *unstructured.Unstructured) {
 	object = object.DeepCopy()
 	object.SetManagedFields(nil)
-	// This repeats the object as text, in which a password would not be found.
-	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+	// These repeat the object as text, or compressed, in which a password would not be found.
+	for _, key := range []string{corev1.LastAppliedConfigAnnotation, self.HistoryAnnotation} {
+		unstructured.RemoveNestedField(object.Object, "metadata", "annotations", key)
+	}
 	c.redactor.learn("", object.Object)
 	if text, err := yaml.Marshal(c.redactor.tree(object.Object)); c.succeeded(err) {
 		kind := strings.ToLower(object.GroupVersionKind().GroupKind().String())
 		c.add(path.Join("objects", cmp.Or(object.GetNamespace(), "_cluster"), kind, object.GetName()+".yaml"), text)
+	}
+}
+
+func (c *collector) addHistory(revisions []history.Revision) {
+	for _, revision := range revisions {
+		for _, field := range revision.Fields {
+			c.redactor.learn(field.Name(), []any{field.From, field.To})
+		}
+	}
+	var tree []any
+	if revisions == nil || !c.succeeded(jsontree.Convert(revisions, &tree)) {
+		return
+	}
+	if text, err := yaml.Marshal(c.redactor.tree(tree)); c.succeeded(err) {
+		c.add("history.yaml", text)
 	}
 }
 

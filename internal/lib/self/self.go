@@ -52,6 +52,6 @@ const (
 // UpstreamDeployments are those that only upstream has. Its manifests and its OLM bundle name them differently.
 var UpstreamDeployments = []string{Name, "hyperconverged-cluster-webhook", "hco-webhook"}
 
-// HistoryAnnotation holds the HyperConverged's last changes, as JSON. Admission writes it with each edit, from the
-// stored object's own, so whatever a request says in it is discarded.
+// HistoryAnnotation holds the HyperConverged's last changes, as gzipped JSON in base64. Admission writes it with each
+// edit, from the stored object's own, so whatever a request says in it is discarded.
 const HistoryAnnotation = "hco.kubevirt.io/history"

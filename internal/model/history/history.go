@@ -8,7 +8,6 @@ import (
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/lib/jsontree"
@@ -21,7 +20,8 @@ import (
 // The bounds of a history.
 const (
 	MaxRevisions = 50
-	maxBytes     = 64 << 10
+	// maxBytes is that of its JSON, before compression.
+	maxBytes = 64 << 10
 	// Past maxRevisionBytes, a revision keeps the first maxFields paths and no value.
 	maxRevisionBytes = 16 << 10
 	maxFields        = 10
@@ -55,31 +55,10 @@ func (f Field) path() (path jsontree.Path) {
 // Name spells the field's path.
 func (f Field) Name() string { return f.path().String() }
 
-// stored names its object's uid, which no one knows who creates an object. So a history cannot be brought along.
-type stored struct {
-	UID       string     `json:"uid"`
-	Revisions []Revision `json:"revisions"`
-}
-
-// Of returns an object's revisions, the oldest first.
-func Of(object jsontree.Object) []Revision {
-	var history stored
-	if kubejson.Unmarshal([]byte(textOf(object)), &history) != nil ||
-		history.UID != jsontree.Get[string](object, "metadata.uid") {
-		return nil
-	}
-	return history.Revisions
-}
-
-func textOf(object jsontree.Object) string {
-	text, _ := jsontree.Get[jsontree.Object](object, "metadata.annotations")[self.HistoryAnnotation].(string)
-	return text
-}
-
 // carryOver gives an object the history of the one that it replaces, whatever its own says. old is nil on create.
 func carryOver(object, old jsontree.Object) {
 	if Of(old) != nil {
-		jsontree.Annotate(object, self.HistoryAnnotation, textOf(old))
+		jsontree.Annotate(object, self.HistoryAnnotation, annotationOf(old))
 	} else {
 		unstructured.RemoveNestedField(object, "metadata", "annotations", self.HistoryAnnotation)
 	}
@@ -87,12 +66,13 @@ func carryOver(object, old jsontree.Object) {
 
 // Record gives an object of either version the history of the one that it replaces, and the edit between the two.
 func Record(object, old jsontree.Object, user string, now time.Time) {
-	revisions, fields := Of(old), Changes(old, object)
+	fields := Changes(old, object)
 	if len(fields) == 0 || isSetUp(object, old, fields) {
 		carryOver(object, old)
 		return
 	}
 	unstructured.RemoveNestedField(object, "metadata", "annotations", self.HistoryAnnotation)
+	revisions := Of(old)
 	next := Revision{Number: 1, Time: now.UTC().Truncate(time.Second), User: user, Fields: fields}
 	if len(revisions) > 0 {
 		next.Number = revisions[len(revisions)-1].Number + 1
@@ -105,7 +85,7 @@ func Record(object, old jsontree.Object, user string, now time.Time) {
 	room := apivalidation.TotalAnnotationSizeLimitB - len(self.HistoryAnnotation) -
 		len(jsontree.Text(jsontree.Get[any](object, "metadata.annotations")))
 	history := stored{UID: jsontree.Get[string](old, "metadata.uid"), Revisions: revisions}
-	if text := history.within(min(room, maxBytes)); text != "" {
+	if text := history.within(room); text != "" {
 		jsontree.Annotate(object, self.HistoryAnnotation, text)
 	}
 }
@@ -116,20 +96,6 @@ func isSetUp(object, old jsontree.Object, fields []Field) bool {
 	defaults := []string{"spec.virtualization.evictionStrategy", "spec.workloadSources.enableCommonBootImageImport"}
 	return len(jsontree.Get[[]any](object, finalizers)) > len(jsontree.Get[[]any](old, finalizers)) &&
 		!slices.ContainsFunc(fields, func(f Field) bool { return f.From != nil || !slices.Contains(defaults, f.Name()) })
-}
-
-// within gives up the oldest values first, and then the oldest revisions.
-func (s stored) within(limit int) string {
-	for next := 0; len(s.Revisions) > 0; next++ {
-		if text := jsontree.Text(s); len(text) <= limit {
-			return text
-		} else if next < len(s.Revisions) {
-			s.Revisions[next].abridge()
-		} else {
-			s.Revisions = s.Revisions[1:]
-		}
-	}
-	return ""
 }
 
 func (r *Revision) abridge() {

@@ -1,7 +1,12 @@
 package history_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"testing"
@@ -67,8 +72,50 @@ func TestEveryRevisionComesBackAsItWas(t *testing.T) {
 	}
 }
 
+func compressed(t *testing.T, text string) string {
+	var zipped bytes.Buffer
+	writer := gzip.NewWriter(&zipped)
+	if _, err := io.WriteString(writer, text); errors.Join(err, writer.Close()) != nil {
+		t.Fatal("cannot compress")
+	}
+	return base64.StdEncoding.EncodeToString(zipped.Bytes())
+}
+
+func (c *cluster) annotation() string {
+	return jsontree.Get[jsontree.Object](c.stored, "metadata.annotations")[self.HistoryAnnotation].(string)
+}
+
+func TestASpoiledHistoryCountsAsNone(t *testing.T) {
+	const sound = `{"uid": "one", "revisions": [{"revision": 7, "user": "someone"}]}`
+	for name, test := range map[string]struct {
+		annotation string
+		next       int
+	}{
+		"sound":          {compressed(t, sound), 8},
+		"not compressed": {sound, 1},
+		"cut short":      {compressed(t, sound)[:40], 1},
+		"over the limit": {compressed(t, strings.Repeat(" ", 64<<10)+sound), 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := created(t, "spec: {}")
+			jsontree.Annotate(c.stored, self.HistoryAnnotation, test.annotation)
+			c.patch("spec: {virtualization: {emulation: true}}")
+			revisions := history.Of(c.stored)
+			c.expect(revisions[len(revisions)-1].Number, test.next)
+		})
+	}
+}
+
+func TestAFullHistoryIsASmallPartOfTheObject(t *testing.T) {
+	c := created(t, "spec: {}")
+	for round := range history.MaxRevisions {
+		c.patch(fmt.Sprintf("spec: {virtualization: {liveMigrationConfig: {progressTimeout: %d}}}", round))
+	}
+	c.expect([]any{len(history.Of(c.stored)), len(c.annotation()) < 2<<10}, []any{history.MaxRevisions, true})
+}
+
 func TestARequestCannotWriteTheHistory(t *testing.T) {
-	const forged = `{"uid": "one", "revisions": [{"revision": 7, "user": "someone"}]}`
+	forged := compressed(t, `{"uid": "one", "revisions": [{"revision": 7, "user": "someone"}]}`)
 	c := created(t, "metadata: {annotations: {hco.kubevirt.io/history: '"+forged+"'}}")
 	c.expect(len(history.Of(c.stored)), 0)
 	c.patch("spec: {virtualization: {emulation: true}}")
@@ -87,19 +134,16 @@ func TestAHistoryIsBounded(t *testing.T) {
 			jsontree.Annotate(object, component.KubeVirtPatch, strings.Repeat("x", size)+strconv.Itoa(round))
 		})
 	}
-	size := func() int {
-		return len(jsontree.Get[jsontree.Object](c.stored, "metadata.annotations")[self.HistoryAnnotation].(string))
-	}
 	for round := range 60 {
 		set(4000, round)
 	}
 	revisions := history.Of(c.stored)
 	c.expect([]any{len(revisions), revisions[0].Number, revisions[0].IsAbridged, revisions[49].IsAbridged,
-		size() <= 64<<10},
+		len(jsontree.Text(revisions)) <= 64<<10},
 		[]any{50, 11, true, false, true})
 	_, err := history.Undo(c.stored, 10)
 	c.expect(strings.Contains(fmt.Sprint(err), "too large to keep"), true)
 
 	set(255<<10, 0)
-	c.expect([]any{size() < 1<<10, history.Of(c.stored)[len(history.Of(c.stored))-1].Number}, []any{true, 61})
+	c.expect([]any{len(c.annotation()) < 1<<10, history.Of(c.stored)[len(history.Of(c.stored))-1].Number}, []any{true, 61})
 }
