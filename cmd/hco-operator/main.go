@@ -29,7 +29,11 @@ import (
 func main() {
 	runtime.MemProfileRate = 0 // Nothing serves the profile, whose samples take memory.
 	if os.Getenv("GOGC") == "" {
-		go collectGarbageBetweenBursts()
+		go keepHeapSmall()
+	}
+	// The operator waits far more than it computes, and Go keeps memory for each core that it may use.
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
 	}
 	if err := run(); err != nil && !errors.Is(err, pflag.ErrHelp) {
 		fmt.Fprintln(os.Stderr, "hco-operator:", err)

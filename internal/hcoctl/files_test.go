@@ -80,7 +80,7 @@ func TestEnvFiles(t *testing.T) {
 	render("KVM_EMULATON: true").expect(t, 1, "reads no variable KVM_EMULATON; did you mean KVM_EMULATION?")
 	render("kvm_emulation=true").expect(t, 1, "did you mean KVM_EMULATION?")
 	render("").expect(t, 0, "warning: the file sets no variable")
-	render("GOMAXPROCS=2").expect(t, 0, "warning: the operator does not read GOMAXPROCS")
+	render("EDITOR=vi").expect(t, 0, "warning: the operator does not read EDITOR")
 	render("APP=OPERATOR\nKVM_EMULATION").expect(t, 1, "each line must be NAME=value")
 }
 

@@ -55,7 +55,7 @@ func ReadEnv(name string, r io.Reader, components component.List) (env config.En
 	}
 
 	var unread []string
-	known := Variables(components)
+	known := append(Variables(components), "GOGC", "GOMAXPROCS")
 	for _, variable := range slices.Sorted(maps.Keys(variables)) {
 		if slices.Contains(known, variable) || slices.Contains(config.UpstreamOnly(), variable) {
 			continue
