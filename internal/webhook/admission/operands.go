@@ -22,18 +22,20 @@ import (
 // dryRunTimeout bounds the dry runs. An operand whose webhook takes longer counts as unreachable.
 const dryRunTimeout = 4 * time.Second
 
-// askOperands puts the write to every operand that it would change or remove, all at once.
+// askOperands puts the write to every operand that it would change or remove, all at once. While it waits for them,
+// it works out what the write would do to each.
 func (g validator) askOperands(ctx context.Context, write validation.Write) validation.Result {
-	results := make([]validation.Result, len(write.Components))
-	panics := goroutine.Each(ctx, "asking an operand", write.Components, func(i int, c component.Component) {
-		if c.Operand != nil || c.Operator != nil {
-			results[i] = g.askOperand(ctx, c, write)
-			results[i].Add(g.checkRelease(ctx, c, write.New))
-			results[i].Add(g.checkKubernetes(ctx, c, write))
-			results[i].Add(g.checkImport(ctx, c, write))
-			results[i].Add(checkDeferred(c, write))
-			results[i].Add(g.checkImpact(ctx, c, write))
+	var checks []func() validation.Result
+	for _, check := range []operandCheck{g.askOperand, g.checkConsequences} {
+		for _, c := range write.Components {
+			if c.Operand != nil || c.Operator != nil {
+				checks = append(checks, func() validation.Result { return check(ctx, c, write) })
+			}
 		}
+	}
+	results := make([]validation.Result, len(checks))
+	panics := goroutine.Each(ctx, "asking an operand", checks, func(i int, check func() validation.Result) {
+		results[i] = check()
 	})
 
 	var all validation.Result
@@ -47,6 +49,19 @@ func (g validator) askOperands(ctx context.Context, write validation.Write) vali
 		return all.InV1beta1()
 	}
 	return all
+}
+
+type operandCheck func(context.Context, component.Component, validation.Write) validation.Result
+
+func (g validator) checkConsequences(
+	ctx context.Context, c component.Component, write validation.Write,
+) validation.Result {
+	result := g.checkRelease(ctx, c, write.New)
+	result.Add(g.checkKubernetes(ctx, c, write))
+	result.Add(g.checkImport(ctx, c, write))
+	result.Add(checkDeferred(c, write))
+	result.Add(g.checkImpact(ctx, c, write))
+	return result
 }
 
 func (g validator) askOperand(ctx context.Context, c component.Component, write validation.Write) validation.Result {
