@@ -71,7 +71,7 @@ func TestDiffForetellsWhatTheOperatorWrites(t *testing.T) {
 	c.RunOperator(t, config.Shipped(), "--catalog-dir="+dir)
 	c.Install(t, `spec: {upgrades: {approval: Manual},
   components: {kubevirt: {version: v1.7.1}, cdi: {version: v1.65.0}}}`)
-	rounds := map[bool]uint64{false: 12, true: 150}[h.IsThorough()]
+	rounds, refused := map[bool]uint64{false: 12, true: 150}[h.IsThorough()], uint64(0)
 	for seed := range rounds {
 		c.Settle(t)
 		edited, edits := c.Get(t, h.HC()), editAtRandom(t, rand.New(rand.NewPCG(seed, 0)))
@@ -79,7 +79,8 @@ func TestDiffForetellsWhatTheOperatorWrites(t *testing.T) {
 		releases.Write(t, dir, "edit.json", jsontree.Text(edited.Object))
 		output, _ := hcoctl(t, c, "diff", "-o", "json", "-f", dir+"/edit.json", "--catalog-dir", dir)
 		if strings.Contains(output, "is a downgrade") {
-			continue // An earlier round has upgraded past this version, and diff gives no report of what is refused.
+			refused++ // An earlier round has upgraded past this version, and diff gives no report of what is refused.
+			continue
 		}
 		var foretold preview.Report
 		_, report, _ := strings.Cut(output, "{\n") // Warnings come first.
@@ -96,6 +97,9 @@ func TestDiffForetellsWhatTheOperatorWrites(t *testing.T) {
 			}
 			return nil
 		})
+	}
+	if refused > rounds/4 {
+		t.Errorf("%d of %d edits were refused as downgrades, and so compared nothing", refused, rounds)
 	}
 }
 
