@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	rounds = 60
+	rounds = 120
 	// rest lets the status write and the event of one round end before the next.
 	rest = 150 * time.Millisecond
 )
