@@ -61,7 +61,7 @@ func replaceAll(ctx context.Context, w apply.Writer, objects []*unstructured.Uns
 		if secret.GetAnnotations()[pki.HostsAnnotation] == "" {
 			continue
 		}
-		before, _ := pki.Decode(jsontree.Data(secret.Object)) // A spoiled one counts as empty.
+		before := decode(secret)
 		set, err := replace(secret, before)
 		if err == nil && !maps.EqualFunc(set.Encode(), before.Encode(), bytes.Equal) {
 			err = store(ctx, w, objects, secret, set)

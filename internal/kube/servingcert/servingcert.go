@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/lru"
 
 	"github.com/hyperconverged-operator/hyperconverged/internal/kube/apply"
 	"github.com/hyperconverged-operator/hyperconverged/internal/lib/jsontree"
@@ -77,6 +78,19 @@ func stored(ctx context.Context, w apply.Writer, namespace, name string) (pki.Se
 	if live == nil {
 		return pki.Set{}, err
 	}
-	set, _ := pki.Decode(jsontree.Data(live.Object))
-	return set, nil
+	return decode(live), nil
+}
+
+// decoded has Sets by the digest of their data. Each reconcile reads them all, and checking a signature is slow.
+var decoded = lru.New(16)
+
+// decode returns an empty set for a Secret that is spoiled.
+func decode(secret *unstructured.Unstructured) pki.Set {
+	digest := jsontree.Digest(secret.Object["data"])
+	if set, isKnown := decoded.Get(digest); isKnown {
+		return set.(pki.Set)
+	}
+	set, _ := pki.Decode(jsontree.Data(secret.Object))
+	decoded.Add(digest, set)
+	return set
 }

@@ -22,6 +22,16 @@ func Set(tree Object, dotted string, value any) {
 	Set(child, rest, value)
 }
 
+// CopyAlong copies a tree's root and the objects on a dotted path, so that those may be changed. The rest is shared.
+func CopyAlong(tree Object, dotted string) Object {
+	copied := maps.Clone(tree)
+	name, rest, _ := strings.Cut(dotted, ".")
+	if child, isObject := tree[name].(Object); isObject && dotted != "" {
+		copied[name] = CopyAlong(child, rest)
+	}
+	return copied
+}
+
 // Merge applies a JSON merge patch (RFC 7386) in place. The library parses a patch again at each level of its depth.
 func Merge(target, patch Object) {
 	for name, value := range patch {

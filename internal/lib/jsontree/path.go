@@ -65,8 +65,11 @@ func (p Path) In(tree any) (any, bool) {
 
 // Get returns the value at a dotted path, or T's zero value if it is missing or of another type.
 func Get[T any](tree any, dotted string) T {
-	value, _ := ParsePath(dotted).In(tree)
-	typed, _ := value.(T)
+	for name := range strings.SplitSeq(dotted, ".") {
+		object, _ := tree.(Object)
+		tree = object[name]
+	}
+	typed, _ := tree.(T)
 	return typed
 }
 

@@ -163,9 +163,10 @@ func (o Operand) SpecOver(live *unstructured.Unstructured) any {
 }
 
 // WithOurMetadata copies live, with our labels and annotations and without any owner that is a HyperConverged:
-// through that, the garbage collector could take the operand, and every VM, past our checks.
+// through that, the garbage collector could take the operand, and every VM, past our checks. The copy shares its
+// spec, status and managedFields with live.
 func (o Operand) WithOurMetadata(live *unstructured.Unstructured) *unstructured.Unstructured {
-	update := live.DeepCopy()
+	update := &unstructured.Unstructured{Object: jsontree.CopyAlong(live.Object, "metadata.annotations")}
 	if o.IsImported {
 		noteReplaced(update, o.Desired)
 	}

@@ -16,7 +16,7 @@ import (
 func TestPlan(t *testing.T) {
 	const spec = `{size: 1, period: 2h, memory: 1024Mi, unset: false, none: []}`
 	operand := managed.Operand{
-		Owner: "widget", Padding: []string{"spec.padded"},
+		Owner: "widget", Padding: []string{"spec.padded"}, Absent: []string{"unwanted"},
 		Desired: treetest.Object(t, `{metadata: {labels: {app: ours}}, spec: `+spec+`}`),
 	}
 	stamp := operand.RecordFor(operand.Desired, 0).Stamp
@@ -42,6 +42,10 @@ func TestPlan(t *testing.T) {
 			plan{true, true, "[spec.more spec.size]"},
 		},
 		"a label removed": {``, spec, stamp, false, plan{true, false, "[metadata.labels]"}},
+		"an annotation that must go": {
+			`labels: {app: ours}, annotations: {unwanted: ""}`, spec, stamp, false,
+			plan{true, false, "[metadata.annotations.unwanted]"},
+		},
 		"an owner through which it could be collected": {
 			`labels: {app: ours}, ownerReferences: [{kind: HyperConverged}]`, spec, stamp, false,
 			plan{true, false, "[metadata.ownerReferences]"},
@@ -57,7 +61,11 @@ func TestPlan(t *testing.T) {
 			test.record(live)
 			operand := operand
 			operand.KeepSpec = test.keepsSpec
+			cached := live.DeepCopy()
 			update, edited := operand.Plan(live, 0)
+			if diff := cmp.Diff(cached, live); diff != "" {
+				t.Errorf("the cache's object has changed:\n%s", diff)
+			}
 			got := plan{Writes: update != nil}
 			got.ReplacesSpec = got.Writes && !jsontree.Equal(update.Object["spec"], live.Object["spec"])
 			if edited != nil {

@@ -2,6 +2,7 @@
 package skew
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,7 +47,9 @@ func Minor(text string) string {
 // IsBefore reports whether a version is of an earlier minor version than another. A text that is no version, such as
 // the tag of a development build, counts as the newest.
 func IsBefore(version, other string) bool {
-	return Minor(version) != "" && Compare(Minor(version)+".0", Minor(other)+".0") < 0
+	a, err := semver.ParseTolerant(version)
+	b, _ := semver.ParseTolerant(other)
+	return err == nil && cmp.Or(cmp.Compare(a.Major, b.Major), cmp.Compare(a.Minor, b.Minor)) < 0
 }
 
 // Route returns the releases that lead from one version to a higher one, the goal last. It fails, naming the cause,

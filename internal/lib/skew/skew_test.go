@@ -65,3 +65,18 @@ func TestSupport(t *testing.T) {
 		}
 	}
 }
+
+func TestIsBefore(t *testing.T) {
+	for _, c := range []struct {
+		version, other string
+		want           bool
+	}{
+		{"v1.8.4", "1.9", true}, {"1.9.9", "v1.10.0", true}, {"v1.10.0", "2.0", true},
+		{"v1.9.0", "v1.9.4", false}, {"v1.9.0-rc.1", "1.9", false}, {"v2.0.0", "1.9", false},
+		{"latest", "1.9", false}, {"", "1.9", false}, {"v1.9.0", "", false},
+	} {
+		if got := skew.IsBefore(c.version, c.other); got != c.want {
+			t.Errorf("%q before %q: got %t", c.version, c.other, got)
+		}
+	}
+}

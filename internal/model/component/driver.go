@@ -50,7 +50,10 @@ type Parameter struct {
 
 // Allows reports whether a value fits. The error is that of a pattern which is no regular expression.
 func (p Parameter) Allows(value string) (bool, error) {
-	return regexp.MatchString("^(?:"+cmp.Or(p.Pattern, "(?s).*")+")$", value)
+	if p.Pattern == "" {
+		return true, nil
+	}
+	return regexp.MatchString("^(?:"+p.Pattern+")$", value)
 }
 
 // DriverHealth says where a driver's health shows.
@@ -109,10 +112,9 @@ func (in Input) Parameters(name string, declared map[string]Parameter) (values m
 	for _, key := range known {
 		parameter := declared[key]
 		values[key] = cmp.Or(strings.TrimSpace(given[key]), parameter.Default)
-		fits, _ := parameter.Allows(values[key]) // The definition has been checked.
 		if values[key] == "" {
 			faults = append(faults, field.Required(path.Child(key), parameter.Description))
-		} else if !fits {
+		} else if fits, _ := parameter.Allows(values[key]); !fits { // The definition has been checked.
 			faults = append(faults, field.Invalid(path.Child(key), values[key],
 				"must be "+cmp.Or(parameter.Description, "a match of "+parameter.Pattern)))
 		}

@@ -47,24 +47,28 @@ func convert(object jsontree.Object, target string) (jsontree.Object, error) {
 	if err := jsontree.Convert(object, &result); err != nil {
 		return nil, fmt.Errorf("copying the object: %w", err)
 	}
+	return convertInPlace(result, target)
+}
+
+func convertInPlace(object jsontree.Object, target string) (jsontree.Object, error) {
 	var step func(payload) (payload, error)
-	switch source := jsontree.Get[string](result, "apiVersion"); {
+	switch source := jsontree.Get[string](object, "apiVersion"); {
 	case source == v1 && target == v1beta1:
 		step = downgrade
 	case source == v1beta1 && target == v1:
 		step = upgrade
 	case source == target && (target == v1 || target == v1beta1):
-		return result, nil
+		return object, nil
 	default:
 		return nil, fmt.Errorf("cannot convert %q to %q: the versions are %s and %s", source, target, v1, v1beta1)
 	}
-	converted, err := step(takePayload(result))
+	converted, err := step(takePayload(object))
 	if err != nil {
 		return nil, err
 	}
-	putPayload(result, converted)
-	result["apiVersion"] = target
-	return result, nil
+	putPayload(object, converted)
+	object["apiVersion"] = target
+	return object, nil
 }
 
 // downgrade converts to v1beta1, and notes whatever the way back would get wrong.

@@ -58,7 +58,7 @@ func serve(w http.ResponseWriter, r *http.Request) {
 func answer(request *reviewRequest) *reviewResponse {
 	response := &reviewResponse{UID: request.UID, Result: metav1.Status{Status: metav1.StatusSuccess}}
 	for _, object := range request.Objects {
-		converted, err := convert(object, request.DesiredAPIVersion)
+		converted, err := convertInPlace(object, request.DesiredAPIVersion)
 		if err != nil {
 			message := fmt.Sprintf("HyperConverged %s: %v", jsontree.Get[string](object, "metadata.name"), err)
 			return &reviewResponse{UID: request.UID, Result: metav1.Status{Status: metav1.StatusFailure, Message: message}}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"slices"
+	"sync"
 
 	hcov1 "github.com/hyperconverged-operator/hyperconverged/pkg/apis/hco/v1"
 )
@@ -124,10 +125,19 @@ func IsVersion(version hcov1.TLSVersion) bool { return versions[version] != 0 }
 func (s Settings) IANACiphers() []string {
 	var names []string
 	for _, id := range s.cipherIDs() {
-		names = append(names, tls.CipherSuiteName(id))
+		names = append(names, ianaNames()[id])
 	}
 	return names
 }
+
+// ianaNames takes the place of tls.CipherSuiteName, which makes the list of all suites for each name.
+var ianaNames = sync.OnceValue(func() map[uint16]string {
+	names := map[uint16]string{}
+	for _, known := range ciphers {
+		names[known.id] = tls.CipherSuiteName(known.id)
+	}
+	return names
+})
 
 // OpenSSLCiphers returns the known ciphers that OpenSSL's cipher list takes, which those of TLS 1.3 are not among.
 func (s Settings) OpenSSLCiphers() []string {

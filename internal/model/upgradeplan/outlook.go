@@ -24,9 +24,13 @@ func (p Plan) Outlook() Outlook {
 	} else if path != nil {
 		return Outlook{Path: path, WaitingFor: p.WaitingFor.Reason}
 	}
+	if p.unknownInput() != nil {
+		return Outlook{}
+	}
 	// Where the catalog lacks a step to the newest release, an older one may still be within reach.
+	newest := p.newest()
 	for _, release := range slices.Backward(p.Releases) {
-		if p.unknownInput() != nil || skew.Compare(release, p.Step) <= 0 || skew.Compare(release, p.newest()) > 0 {
+		if skew.Compare(release, p.Step) <= 0 || skew.Compare(release, newest) > 0 {
 			continue
 		}
 		p.Goal = release

@@ -124,8 +124,9 @@ func (s *step) hasCSIDriverToCheck() bool {
 	if s.Driver == nil || s.Driver.CSIDriver == "" || !s.in.Want(s.Component).Exists() {
 		return false
 	}
-	began := meta.FindStatusCondition(s.in.Status.Conditions, driver.OwnCondition(*s.Driver))
-	return began == nil || began.Reason == driver.ReasonForeign || s.operator.Operator == "" || s.Operand == nil
+	conditions := s.in.Status.Conditions
+	hasBegun := s.operator.Operator != "" && meta.FindStatusCondition(conditions, driver.OwnCondition(*s.Driver)) != nil
+	return s.Operand == nil || !hasBegun || driver.IsForeign(s.Driver, conditions)
 }
 
 func (s *step) readForRemoval(ctx context.Context, mode Mode) {
