@@ -1,6 +1,7 @@
 package gather
 
 import (
+	"encoding/json"
 	"regexp"
 	"strings"
 
@@ -15,9 +16,11 @@ var (
 	urlCredentials = regexp.MustCompile(`://[^\s/"]+@`)
 	// A proxy's URL may lack the scheme, and its password may not be escaped.
 	proxyCredentials = regexp.MustCompile(`^(?:\w+://)?(.+@)`)
+	// The query of an image's URL is often its signature.
+	urlQuery = regexp.MustCompile(`(://[^\s"?]+\?)[^\s"\\]+`)
 )
 
-// redactor takes users and passwords out of URLs.
+// redactor takes users, passwords and queries out of URLs.
 type redactor struct {
 	// proxyLogins are those seen so far. Free text, such as a log, gives no other way to tell where one starts.
 	proxyLogins sets.Set[string]
@@ -30,6 +33,8 @@ func (r redactor) learn(name string, tree any) {
 		for key, member := range tree {
 			if variable, isNamed := tree["name"].(string); isNamed && key == "value" {
 				key = variable
+			} else if pointer, isOperation := tree["path"].(string); isOperation && key == "value" {
+				key = pointer // Of a JSON patch.
 			}
 			r.learn(key, member)
 		}
@@ -41,7 +46,16 @@ func (r redactor) learn(name string, tree any) {
 		if match := proxyCredentials.FindStringSubmatch(tree); match != nil && isProxyURL(name) {
 			r.proxyLogins.Insert(match[1])
 		}
+		r.learn(name, listIn(tree))
 	}
+}
+
+// listIn decodes a text that is a JSON list, as a patch annotation is. For any other it returns nil.
+func listIn(text string) (list []any) {
+	if json.Unmarshal([]byte(text), &list) != nil {
+		return nil
+	}
+	return list
 }
 
 // isProxyURL is true of HTTPS_PROXY and httpsProxy, and their like.
@@ -62,28 +76,31 @@ func (r redactor) tree(tree any) any {
 			tree[i] = r.tree(item)
 		}
 	case string:
+		// JSON's escapes could hide a password from the search of a text.
+		if list := listIn(tree); list != nil {
+			if before, after := jsontree.Text(list), jsontree.Text(r.tree(list)); before != after {
+				return after
+			}
+		}
 		return r.text(tree)
 	}
 	return tree
 }
 
 func (r redactor) text(text string) string {
-	if !strings.Contains(text, "@") {
+	if !strings.ContainsAny(text, "@?") {
 		return text
 	}
 	for login := range r.proxyLogins {
 		text = strings.ReplaceAll(text, login, redacted)
 	}
-	return urlCredentials.ReplaceAllLiteralString(text, "://"+redacted)
+	text = urlCredentials.ReplaceAllLiteralString(text, "://"+redacted)
+	return urlQuery.ReplaceAllString(text, "${1}REDACTED")
 }
 
-var (
-	// privateKey matches the fields and annotations in which VMs, DataVolumes and volumes may carry credentials.
-	privateKey = regexp.MustCompile(`(?i)((user|network|ignition)Data(Base64)?|kernelArgs|extraHeaders|hookSidecars|` +
-		`volumeAttributes|mountOptions|password|passphrase|token|userkey|(access|secret)_?key)$`)
-	// The query of an image's URL is often its signature.
-	urlQuery = regexp.MustCompile(`(://[^\s"?]+\?)[^\s"]+`)
-)
+// privateKey matches the fields and annotations in which VMs, DataVolumes and volumes may carry credentials.
+var privateKey = regexp.MustCompile(`(?i)((user|network|ignition)Data(Base64)?|kernelArgs|extraHeaders|hookSidecars|` +
+	`volumeAttributes|mountOptions|password|passphrase|token|userkey|(access|secret)_?key)$`)
 
 // redactPrivate replaces strings in place, so that the object keeps its type.
 func redactPrivate(tree any, isPrivate bool) any {
@@ -100,7 +117,6 @@ func redactPrivate(tree any, isPrivate bool) any {
 		if isPrivate {
 			return "REDACTED"
 		}
-		return urlQuery.ReplaceAllString(tree, "${1}REDACTED")
 	}
 	return tree
 }

@@ -16,6 +16,10 @@ env: [{name: HTTPS_PROXY, value: "http://ann:a/b c@d@proxy:3128"},
 importProxy: {HTTPProxy: "cid:hidden@proxy"}
 image: quay.io/kubevirt/cdi@sha256:0123
 url: docker://quay.io/disk@sha256:0123
+signed: https://example.org/a.qcow2?token=secret
+patch: '[{"path": "/spec/url", "value": "https:\/\/eve:masked@example.org"},
+  {"path": "/spec/HTTPSProxy", "value": "fay:veiled@proxy"}, {"path": "/a", "value": {"HTTPProxy": "gus:kept@proxy"}}]'
+harmless: '[ 1, 2 ]'
 message: "Get https://dan:unseen@example.org/x: refused"`)
 	want := treetest.Parse(t, `
 env: [{name: HTTPS_PROXY, value: "http://REDACTED@proxy:3128"},
@@ -23,6 +27,10 @@ env: [{name: HTTPS_PROXY, value: "http://REDACTED@proxy:3128"},
 importProxy: {HTTPProxy: "REDACTED@proxy"}
 image: quay.io/kubevirt/cdi@sha256:0123
 url: docker://quay.io/disk@sha256:0123
+signed: https://example.org/a.qcow2?REDACTED
+patch: '[{"path":"/spec/url","value":"https://REDACTED@example.org"},`+
+		`{"path":"/spec/HTTPSProxy","value":"REDACTED@proxy"},{"path":"/a","value":{"HTTPProxy":"REDACTED@proxy"}}]'
+harmless: '[ 1, 2 ]'
 message: "Get https://REDACTED@example.org/x: refused"`)
 	r := redactor{sets.New[string]()}
 	r.learn("", object)
