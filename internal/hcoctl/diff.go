@@ -102,7 +102,9 @@ func (d *previewer) previewFile(ctx context.Context, path string) (_ preview.Pre
 			return preview.Preview{}, err
 		}
 		if wanted = report.Stored; current != nil {
-			preview.CarryOver(wanted, current, document)
+			if err := preview.CarryOver(wanted, current, document); err != nil {
+				return preview.Preview{}, err
+			}
 		}
 	}
 	found, err := preview.Between(ctx, observed, current, wanted)

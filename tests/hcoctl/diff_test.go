@@ -7,8 +7,11 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/hyperconverged-operator/hyperconverged/internal/lib/jsontree"
 	"github.com/hyperconverged-operator/hyperconverged/internal/lib/kinds"
+	"github.com/hyperconverged-operator/hyperconverged/internal/model/conversion"
 	"github.com/hyperconverged-operator/hyperconverged/internal/testenv/standin"
 	h "github.com/hyperconverged-operator/hyperconverged/tests/harness"
 )
@@ -38,6 +41,20 @@ func TestDiff(t *testing.T) {
 	t.Run("nothing differs", func(t *testing.T) {
 		h.Check(t, h.Equal(u.run(t, "", "diff", 0, "No operand would change"), ""))
 		u.run(t, header+respelled, "diff -f -", 0)
+	})
+	t.Run("a v1beta1 file keeps what it has no place for", func(t *testing.T) {
+		older := strings.Replace(header, "/v1", "/v1beta1", 1) + "spec: {}\n"
+		u.run(t, older, "diff -f -", 0)
+
+		c.Settle(t)
+		before, replacement := c.Get(t, h.HC()), h.Parse(t, older)[0]
+		replacement.SetNamespace(h.Namespace)
+		replacement.SetResourceVersion(before.GetResourceVersion())
+		replacement.SetFinalizers(before.GetFinalizers())
+		h.Check(t, c.Client.Update(t.Context(), replacement, client.DryRunAll))
+		stored, err := conversion.ToV1(replacement.Object)
+		h.Check(t, err)
+		h.Check(t, h.Equal(jsontree.Get[any](stored, "spec.components"), field(t, c, h.HC(), "spec.components")))
 	})
 	t.Run("another environment", func(t *testing.T) {
 		u.run(t, "MACHINETYPE: q35-own", "diff --env -", 1, "-      useEmulation: true")

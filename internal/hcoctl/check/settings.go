@@ -103,7 +103,7 @@ func (r Request) hyperConverged(ctx context.Context, s *snapshot.Snapshot) (stor
 		return nil, submission.Errors.ToAggregate()
 	}
 	if stored != nil {
-		preview.CarryOver(submission.Stored, stored, *r.File)
+		err = preview.CarryOver(submission.Stored, stored, *r.File)
 	}
-	return submission.Stored, nil
+	return submission.Stored, err
 }

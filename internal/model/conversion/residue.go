@@ -37,6 +37,17 @@ func (m *member) UnmarshalJSON(text []byte) error {
 	return kubejson.Unmarshal(text, &m.value)
 }
 
+// CarryResidue gives a v1beta1 object the residue of the one that it replaces, unless it has its own. Its author had no
+// way to name what v1beta1 lacks, and so does not mean to remove that. old may be nil.
+func CarryResidue(object, old jsontree.Object) {
+	path := jsontree.Path{"metadata", "annotations", ResidueAnnotation}
+	before, _ := path.In(old)
+	_, isSet := path.In(object)
+	if text, wasSet := before.(string); wasSet && !isSet {
+		jsontree.Annotate(object, ResidueAnnotation, text)
+	}
+}
+
 // residueOf compares two objects. It goes down to the leaves of what was lost, so that an edit through v1beta1 costs
 // no neighbour its value. A list counts as one leaf.
 func residueOf(path []string, was, became jsontree.Object) residue {

@@ -25,6 +25,9 @@ const (
 // the same one, and nil on create. It works on the tree, so whatever it has no rule for keeps its spelling.
 func Mutate(object, old jsontree.Object) []Warning {
 	installed.CarryOver(object, old)
+	if IsV1beta1(object) {
+		conversion.CarryResidue(object, old)
+	}
 	if old != nil {
 		dropNulls(object["spec"])
 	}
