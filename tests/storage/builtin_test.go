@@ -86,6 +86,8 @@ func TestLonghornAndNFSFromTheirPublishedReleases(t *testing.T) {
 		"parameters.sever", "parameters.server: Required", "parameters.share: Required"))
 	refusal := c.TryPatch(t, h.HC(), "spec: {components: {longhorn: {parameters: {replicas: two}}}}")
 	h.Check(t, h.Contains(fmt.Sprint(refusal), `parameters.replicas: Invalid value: "two"`, "from 1 to 20"))
+	refusal = c.TryPatch(t, h.HC(), "spec: {components: {nfs: {parameters: {server: 'filer:/vms', share: /vms}}}}")
+	h.Check(t, h.Contains(fmt.Sprint(refusal), `parameters.server: Invalid value: "filer:/vms"`, "without a folder"))
 
 	c.Patch(t, h.HC(), "spec: {components: {longhorn: {version: v1.12.1}, "+nfs+"}, deployment: "+
 		"{imageMirrors: [{source: docker.io, mirror: mirror.example.org}]}}")

@@ -7,7 +7,9 @@ needs:
   - an NFS server that every node reaches, and that lets root write to the share
   - the kubelet's folder at /var/lib/kubelet
 parameters:
-  server: {description: the host name or address of the NFS server}
+  server:
+    description: the host name or address of the NFS server, without a folder
+    pattern: '[^/]+'
   share: {description: "the folder that it exports, such as /vms"}
   nfsVersion:
     description: "the version of the protocol: 3, 4, 4.0, 4.1 or 4.2"
