@@ -97,6 +97,9 @@ PersistentVolume/pv: {spec: {nodeAffinity: {required: {nodeSelectorTerms: [
 		"another scheduler": {"drain n1", patches{"Pod/shop/web: {spec: {schedulerName: stork}}"}, 0,
 			vms{"web": "Migrates: not modelled: its scheduler, stork"}},
 		"a lost node": {"drain n1", patches{"Node/n1: " + lost}, 1, vms{"web": "Blocks: hcoctl check failover n1"}},
+		"a limit of 0": {"drain n1",
+			patches{kubeVirt + ": {spec: {configuration: {migrations: {parallelMigrationsPerCluster: 0}}}}"}, 1,
+			vms{"web": "Blocks: parallelMigrationsPerCluster from 0"}},
 		"a dump without pods": {"drain n1", patches{"Pod/shop/web: null\nPod/kube-system/etcd: null"}, 2,
 			vms{"web": "Migrates: not modelled: its size"}},
 		"a dump without instances": {"drain n1", patches{web + "null"}, 2, nil},
@@ -121,4 +124,21 @@ func TestAForecastNeedsItsNodes(t *testing.T) {
 	run(t, dumpOf(t), "check", "drain", "n4", "--from", "-").expect(t, 2, `no node "n4"`)
 	run(t, dumpOf(t), "check", "drain", "--from", "-").expect(t, 2, "name the nodes")
 	run(t, dumpOf(t, eachNode("null")), "check", "failover", "--from", "-").expect(t, 2, "the dump has no Node")
+}
+
+func TestAForecastThatFailsSaysWhatToDo(t *testing.T) {
+	dump := dumpOf(t, vm("web", "n1", "10Gi"), vm("db", "n2", "10Gi"), "Node/n3: null")
+	run(t, dump, "check", "drain", "n1", "--from", "-").expect(t, 1, "virtctl stop")
+	run(t, dump, "check", "failover", "n1", "--from", "-").expect(t, 1, "give another node")
+}
+
+func TestANodeThatIsFencedIsNotToBeFencedAgain(t *testing.T) {
+	dump := dumpOf(t, vm("web", "n1", "10Gi"), "Node/n1: "+lost,
+		"Node/n1: {spec: {taints: [{key: node.kubernetes.io/out-of-service, effect: NoExecute}]}}")
+	for _, command := range []string{"check", "check failover n1", "why vm/web -n shop"} {
+		out := run(t, dump, strings.Fields(command+" --from -")...).out
+		if strings.Contains(out, "kubectl taint") || !strings.Contains(out, "restart once their pods have gone") {
+			t.Errorf("%s says:\n%s", command, out)
+		}
+	}
 }

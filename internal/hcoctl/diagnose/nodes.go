@@ -37,7 +37,7 @@ func (e examiner) nodes(ctx context.Context) (nodes []Node) {
 		node := object.(*corev1.Node)
 		for _, condition := range node.Status.Conditions {
 			if condition.Type == corev1.NodeReady && condition.Status != corev1.ConditionTrue {
-				nodes = append(nodes, e.unreadyNode(ctx, node.Name, condition.Status == corev1.ConditionUnknown))
+				nodes = append(nodes, e.unreadyNode(ctx, node, condition.Status == corev1.ConditionUnknown))
 			}
 		}
 		return nil
@@ -46,7 +46,8 @@ func (e examiner) nodes(ctx context.Context) (nodes []Node) {
 }
 
 // unreadyNode tells a node that has gone silent from one whose kubelet still reports, and whose VMs may still run.
-func (e examiner) unreadyNode(ctx context.Context, name string, isSilent bool) Node {
+func (e examiner) unreadyNode(ctx context.Context, live *corev1.Node, isSilent bool) Node {
+	name := live.Name
 	node := Node{Name: name, Cause: Cause{Problem: name + " is not Ready.", Next: "kubectl describe node " + name}}
 	var err error
 	node.VMs, err = e.vmsOn(ctx, name)
@@ -67,7 +68,7 @@ func (e examiner) unreadyNode(ctx context.Context, name string, isSilent bool) N
 		node.Problem += fmt.Sprintf(" %d VMs were on it, and stay down until it is fenced (%s).", count, names)
 	}
 	if isSilent && len(node.VMs) > 0 {
-		node.Next = "bring it back. Or " + facts.FencingAdvice(name)
+		node.Next = "bring it back. Or " + facts.LostNodeAdvice(live)
 	}
 	return node
 }

@@ -136,7 +136,7 @@ func (c *checker) checkUnreadyNodes() {
 		message, fix := node.Name+" is not Ready", "See why: kubectl describe node "+node.Name
 		if names != nil && readiness == corev1.ConditionUnknown {
 			message += ", and its VMs stay down until it is fenced: " + terminal.Some(names)
-			fix = "Bring it back. Or " + facts.FencingAdvice(node.Name)
+			fix = "Bring it back. Or " + facts.LostNodeAdvice(node)
 		} else if names != nil {
 			message += ". Its kubelet still reports, so its VMs may still run: " + terminal.Some(names)
 		}

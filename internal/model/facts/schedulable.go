@@ -89,6 +89,22 @@ func FencingAdvice(node string) string {
 		"kubectl taint node " + node + " " + corev1.TaintNodeOutOfService + "=nodeshutdown:NoExecute"
 }
 
+// IsFenced reports whether an admin has declared a node powered off.
+func IsFenced(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
+		return taint.Key == corev1.TaintNodeOutOfService && taint.Effect == corev1.TaintEffectNoExecute
+	})
+}
+
+// LostNodeAdvice says what to do about the VMs of a node that does not report, other than to bring it back.
+func LostNodeAdvice(node *corev1.Node) string {
+	if IsFenced(node) {
+		return "wait, as it is fenced already, and its VMs restart once their pods have gone: " +
+			"kubectl get pods -A --field-selector spec.nodeName=" + node.Name
+	}
+	return FencingAdvice(node.Name)
+}
+
 // IsEmulated reports whether the spec of a KubeVirt resource lets VMs run without KVM.
 func IsEmulated(kubeVirt jsontree.Object) bool {
 	return jsontree.Get[bool](kubeVirt, "configuration.developerConfiguration.useEmulation")

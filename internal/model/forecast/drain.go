@@ -17,6 +17,8 @@ import (
 const drainLeavesOut = "Not modelled: quotas, limits on attached volumes, other pods' disruption budgets, and guests " +
 	"that are too busy to finish a migration."
 
+const blocksAdvice = "For a VM that blocks, remove the cause, or stop it with `virtctl stop` until the drain has ended."
+
 const hasNoModelLabel = "it has its node's own CPU model, and the node has no label that names it"
 
 // Drain tells what `kubectl drain` of some nodes would do to their VMs.
@@ -43,7 +45,11 @@ func Drain(s *snapshot.Snapshot, nodes []string) (Forecast, error) {
 		forecast.VMs = append(forecast.VMs, sim.afterEviction(m))
 	}
 	sortVMs(forecast.VMs)
-	forecast.Notes = append(sim.slotNotes(nodes, moves), drainLeavesOut)
+	forecast.Notes = sim.slotNotes(nodes, moves)
+	if forecast.Count(Blocks) > 0 {
+		forecast.Notes = append(forecast.Notes, blocksAdvice)
+	}
+	forecast.Notes = append(forecast.Notes, drainLeavesOut)
 	return forecast, nil
 }
 
@@ -56,6 +62,8 @@ func (e *evacuation) evict(g guest) (*move, VM) {
 	case g.DeletionTimestamp != nil, strategy == hcov1.EvictionStrategyNone:
 	case strategy == hcov1.EvictionStrategyExternal:
 		return nil, g.forecast(External, "evictionStrategy is External: the drain waits until another controller removes it")
+	case g.IsMigratable() && e.whyNoneMigrates() != "":
+		return nil, g.forecast(Blocks, e.whyNoneMigrates())
 	case g.IsMigratable():
 		if target := e.migrationTarget(g); target != nil {
 			return &move{guest: g, target: target, isMigration: true}, VM{}
@@ -69,6 +77,16 @@ func (e *evacuation) evict(g guest) (*move, VM) {
 		return nil, g.forecast(Stops, e.whyShutDown(g)+", and "+why)
 	}
 	return &move{guest: g, target: e.restartedLauncher(g)}, VM{}
+}
+
+// whyNoneMigrates names a limit of 0, under which KubeVirt leaves every migration pending. It returns "" for none.
+func (s *simulation) whyNoneMigrates() string {
+	for _, limit := range []string{"parallelMigrationsPerCluster", "parallelOutboundMigrationsPerNode"} {
+		if jsontree.Get[any](s.configuration, "migrations."+limit) == int64(0) {
+			return "no migration starts until you raise spec.virtualization.liveMigrationConfig." + limit + " from 0"
+		}
+	}
+	return ""
 }
 
 func (s *simulation) whyShutDown(g guest) string {

@@ -14,6 +14,8 @@ import (
 
 const failoverLeavesOut = "Not modelled: quotas, limits on attached volumes, and storage that is lost with the node."
 
+const noRoomAdvice = "For a VM with no room, give another node what the reason names, or stop VMs that matter less."
+
 // Failover tells what the loss of a node would do to its VMs once it is fenced. Without a name it does so for each
 // node, lost alone.
 func Failover(s *snapshot.Snapshot, node string) (Forecast, error) {
@@ -31,12 +33,18 @@ func Failover(s *snapshot.Snapshot, node string) (Forecast, error) {
 	forecast := Forecast{VMs: []VM{}, Notes: []string{
 		"Nothing restarts until the node is fenced. To fence it, " + facts.FencingAdvice(cmp.Or(node, "NODE")),
 	}}
+	if node != "" && facts.IsFenced(s.Node(node)) {
+		forecast.Notes = []string{node + " is fenced, so its VMs restart once their pods have gone."}
+	}
 	for _, name := range nodes {
 		if len(sim.guests[name]) > 0 {
 			forecast.VMs = append(forecast.VMs, sim.lose(name)...)
 		}
 	}
 	sortVMs(forecast.VMs)
+	if forecast.Count(NoRoom) > 0 {
+		forecast.Notes = append(forecast.Notes, noRoomAdvice)
+	}
 	controlPlane := slices.DeleteFunc(slices.Clone(s.Nodes), func(n *corev1.Node) bool {
 		return !facts.IsControlPlane(n.ObjectMeta)
 	})

@@ -50,6 +50,9 @@ func (s *simulation) update(g guest, methods []string) VM {
 }
 
 func (s *simulation) migrateAlone(g guest) VM {
+	if why := s.whyNoneMigrates(); why != "" {
+		return g.forecast(StaysOutdated, why)
+	}
 	m, source := &move{guest: g, target: s.migrationTarget(g), isMigration: true}, sets.New(g.node)
 	if m.target == nil {
 		return g.forecast(StaysOutdated, hasNoModelLabel)

@@ -40,6 +40,10 @@ func TestCheck(t *testing.T) {
 			object: `{spec: {virtualization: {liveMigrationConfig: {bandwidthPerMigration: lots}}}}`,
 			errors: []string{"spec.virtualization.liveMigrationConfig.bandwidthPerMigration: "},
 		},
+		"a limit that stops every migration": {
+			object:   `{spec: {virtualization: {liveMigrationConfig: {parallelOutboundMigrationsPerNode: 0}}}}`,
+			warnings: []string{"spec.virtualization.liveMigrationConfig.parallelOutboundMigrationsPerNode: 0 does not mean"},
+		},
 		"unknown component": {
 			object: `{spec: {components: {kubvirt: {}}}}`,
 			errors: []string{`spec.components.kubvirt: Unsupported value: "kubvirt": supported values: "kubevirt", "cdi"`},

@@ -17,7 +17,7 @@ import (
 
 var pciSelector = regexp.MustCompile(`^[0-9a-fA-F]{4}:[0-9a-fA-F]{4}$`)
 
-// unusableSettings lists those with which no VM or no import can start. They only warn, as v0.1.0 accepted them.
+// unusableSettings lists those with which no VM, migration or import can start. They only warn, as v0.1.0 accepted them.
 func unusableSettings(components component.List, in component.Input) []Warning {
 	var result Result
 	if devices := in.Spec.Virtualization.PermittedHostDevices; devices != nil {
@@ -44,7 +44,21 @@ func unusableSettings(components component.List, in component.Input) []Warning {
 				model+" is among the obsolete CPU models, so no VM can start with it; `hcoctl check` names one that all nodes have")
 		}
 	}
-	return append(result.Warnings, sharedDataSources(in)...)
+	return slices.Concat(result.Warnings, zeroMigrationLimits(in), sharedDataSources(in))
+}
+
+func zeroMigrationLimits(in component.Input) []Warning {
+	var result Result
+	warn := func(name string, limit *uint32) {
+		if ptr.Deref(limit, 1) == 0 {
+			result.Warn("spec.virtualization.liveMigrationConfig."+name,
+				"0 does not mean unlimited: no VM can migrate, so drains hang; raise it")
+		}
+	}
+	limits := in.Spec.Virtualization.LiveMigrationConfig
+	warn("parallelMigrationsPerCluster", limits.ParallelMigrationsPerCluster)
+	warn("parallelOutboundMigrationsPerNode", limits.ParallelOutboundMigrationsPerNode)
+	return result.Warnings
 }
 
 // sharedDataSources finds boot images that would take one DataSource from each other.

@@ -31,7 +31,7 @@ func (s subject) whyNotRunning() *Answer {
 	case node != nil && facts.ReadinessOf(node) == corev1.ConditionUnknown:
 		return because(kinds.Node, node.Name,
 			"Its node, "+node.Name+", does not report. KubeVirt starts it nowhere else until that node is fenced",
-			"Bring the node back. Or "+facts.FencingAdvice(node.Name))
+			"Bring the node back. Or "+facts.LostNodeAdvice(node))
 	case s.instance.DeletionTimestamp != nil:
 		return s.ofVM("It is shutting down", describe)
 	case paused.IsTrue() && paused.Reason == "PausedIOError":
