@@ -17,7 +17,7 @@ import (
 
 var pciSelector = regexp.MustCompile(`^[0-9a-fA-F]{4}:[0-9a-fA-F]{4}$`)
 
-// unusableSettings lists those with which no VM, migration or import can start. They only warn, as v0.1.0 accepted them.
+// unusableSettings lists those that stop VMs, migrations or imports. They only warn, as v0.1.0 accepted them.
 func unusableSettings(components component.List, in component.Input) []Warning {
 	var result Result
 	if devices := in.Spec.Virtualization.PermittedHostDevices; devices != nil {
