@@ -62,6 +62,9 @@ func TestAgainstRecordings(t *testing.T) {
 		warnings, err := try(t, dir)
 		h.Check(t, err)
 		fields := firstColumn(t, filepath.Join(dir, "warnings.txt"))
+		if strings.Contains(h.ReadFile(t, filepath.Join(dir, "input.yaml")), "parallelMigrationsPerCluster: 0") {
+			fields = append(fields, "parallelMigrationsPerCluster") // Upstream is silent, though no VM can then migrate.
+		}
 		h.Check(t, h.Contains(warnings, fields...))
 		if len(fields) == 0 && warnings != "" && !strings.Contains(warnings, "retired") {
 			t.Errorf("needless warnings: %s", warnings)
