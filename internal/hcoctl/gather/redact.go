@@ -16,8 +16,8 @@ var (
 	urlCredentials = regexp.MustCompile(`://[^\s/"]+@`)
 	// A proxy's URL may lack the scheme, and its password may not be escaped.
 	proxyCredentials = regexp.MustCompile(`^(?:\w+://)?(.+@)`)
-	// The query of an image's URL is often its signature.
-	urlQuery = regexp.MustCompile(`(://[^\s"?]+\?)[^\s"\\]+`)
+	// The query of an image's URL is often its signature. In JSON it goes on past \u0026, and ends before \".
+	urlQuery = regexp.MustCompile(`(://[^\s"?]+\?)(?:[^\s"\\]|\\[^\s"])+`)
 )
 
 // redactor takes users, passwords and queries out of URLs.

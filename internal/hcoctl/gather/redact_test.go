@@ -40,4 +40,7 @@ message: "Get https://REDACTED@example.org/x: refused"`)
 	if got := r.text("dialling bob:secret@proxy"); got != "dialling REDACTED@proxy" {
 		t.Errorf("a log's line became %q", got)
 	}
+	if got := r.text(`"Get \"https://a/b?c=1\u0026token=secret\""`); got != `"Get \"https://a/b?REDACTED\""` {
+		t.Errorf("a line of JSON became %s", got)
+	}
 }
