@@ -101,6 +101,7 @@ func (r *recording) enter(t *testing.T, folder string) (leave func()) {
 	nodes, settings := read(t, folder, "nodes.yaml"), read(t, folder, "cluster.yaml")
 	if nodes != nil {
 		r.SetNodes(t, nodes...)
+		r.Settle(t) // The next edit takes its eviction strategy from what status says of the nodes.
 	}
 	for _, object := range settings {
 		r.put(t, object)
@@ -108,6 +109,7 @@ func (r *recording) enter(t *testing.T, folder string) (leave func()) {
 	return func() {
 		if nodes != nil {
 			r.SetNodes(t, read(t, "nodes.yaml")...)
+			r.Settle(t)
 		}
 		for _, usual := range read(t, "cluster.yaml") {
 			if slices.ContainsFunc(settings, func(own *unstructured.Unstructured) bool { return managed.IsSame(own, usual) }) {
